@@ -1,0 +1,1 @@
+"""A ROS 2 stack for a crop-inspection robot."""

@@ -1,0 +1,1 @@
+"""Captures, cameras, observations, traits, sites and settings."""

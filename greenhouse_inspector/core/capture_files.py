@@ -1,0 +1,79 @@
+"""A capture as a folder."""
+
+import json
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.camera import read_camera, write_camera
+from greenhouse_inspector.core.capture import Capture, CaptureInfo, with_id
+from greenhouse_inspector.core.depth import to_metres, to_millimetres
+from greenhouse_inspector.core.durable import whole_folder
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.pictures import read_picture, write_picture
+from greenhouse_inspector.core.settings import validate
+
+_COLOR = ("color.png", "color.jpg", "color.jpeg")
+_DEPTH = ("depth.png", "depth.tiff", "depth.tif", "depth.npy")
+
+
+def is_capture(folder: Path) -> bool:
+    return any(path.name.lower() in (*_COLOR, *_DEPTH) for path in folder.iterdir())
+
+
+def read_capture(folder: Path) -> Capture:
+    with blaming(folder):
+        files = {path.name.lower(): path for path in folder.iterdir()}
+
+        def find(*names: str) -> Path | None:
+            return next((files[name] for name in names if name in files), None)
+
+        if not (color_file := find(*_COLOR)):
+            raise InputError("no color.png or color.jpg beside the depth")
+        # Depth and intrinsics describe the sensor's pixels, whichever way it was held.
+        color = read_picture(color_file, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+        depth = _read_depth(path) if (path := find(*_DEPTH)) else None
+        info = _read_info(path) if (path := find("capture.json")) else CaptureInfo()
+        return Capture(
+            color=color,
+            depth=depth,
+            camera=read_camera(path) if (path := find("camera.yaml", "camera.yml")) else None,
+            thermal=read_picture(path, cv2.IMREAD_UNCHANGED)
+            if (path := find("thermal.png"))
+            else None,
+            info=with_id(info, color, depth),
+            source=str(folder),
+        )
+
+
+def write_capture(capture: Capture, folder: Path) -> None:
+    with whole_folder(folder) as partial:
+        write_picture(partial / "color.png", capture.color)
+        if capture.depth is not None:
+            millimetres = to_millimetres(capture.depth)
+            if np.array_equal(to_metres(millimetres), capture.depth):
+                write_picture(partial / "depth.png", millimetres)
+            else:
+                np.save(partial / "depth.npy", capture.depth)
+        if capture.camera:
+            write_camera(capture.camera, partial / "camera.yaml")
+        if capture.thermal is not None:
+            write_picture(partial / "thermal.png", capture.thermal)
+        if capture.detail is not None:
+            write_picture(partial / "detail.jpg", capture.detail)
+        text = capture.info.model_dump_json(indent=1, exclude_none=True)
+        (partial / "capture.json").write_text(text, encoding="utf-8")
+
+
+def _read_depth(path: Path) -> Array:
+    with blaming(path, ValueError, EOFError):
+        if path.suffix.lower() == ".npy":
+            return to_metres(np.load(path, mmap_mode="r"))
+        return to_metres(read_picture(path, cv2.IMREAD_UNCHANGED))
+
+
+def _read_info(path: Path) -> CaptureInfo:
+    with blaming(path, ValueError):
+        return validate(CaptureInfo, json.loads(path.read_bytes()))

@@ -1,0 +1,69 @@
+"""Rigid transforms as 4x4 matrices, on REP 103's axes."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from greenhouse_inspector.core.arrays import Array
+
+# Turns a body frame (x forward, z up) into its optical frame (z forward, y down).
+BODY_FROM_OPTICAL = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)
+
+
+class FloorPose(NamedTuple):
+    x: float
+    y: float
+    yaw: float
+
+    def matrix(self) -> Array:
+        return from_xyz_rpy((self.x, self.y, 0.0), (0.0, 0.0, self.yaw))
+
+    @classmethod
+    def of(cls, pose: Array) -> "FloorPose":
+        return cls(float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0]))
+
+
+def from_xyz_rpy(xyz: Sequence[float] | Array, rpy: Sequence[float] = (0, 0, 0)) -> Array:
+    (cr, cp, cy), (sr, sp, sy) = map(math.cos, rpy), map(math.sin, rpy)
+    return np.array(
+        [
+            [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, xyz[0]],
+            [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr, xyz[1]],
+            [-sp, cp * sr, cp * cr, xyz[2]],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def from_quaternion(xyz: Sequence[float], xyzw: Sequence[float]) -> Array:
+    from scipy.spatial.transform import Rotation  # slow to import, and photos never need it
+
+    pose = from_xyz_rpy(xyz)
+    pose[:3, :3] = Rotation.from_quat(xyzw).as_matrix()
+    return pose
+
+
+def quaternion(pose: Array) -> list[float]:
+    from scipy.spatial.transform import Rotation
+
+    return [float(part) for part in Rotation.from_matrix(pose[:3, :3]).as_quat()]
+
+
+def apply(pose: Array, points: Array) -> Array:
+    """Transform one point or (n, 3) points, keeping their precision."""
+    pose = pose.astype(points.dtype if points.dtype.kind == "f" else float)
+    moved: Array = points @ pose[:3, :3].T + pose[:3, 3]
+    return moved
+
+
+def look_at(target: Array, heading: float, elevation: float, distance: float) -> Array:
+    """The optical frame of an upright camera that faces `heading` and looks down on `target`."""
+    pose: Array = from_xyz_rpy(target, (0.0, elevation, heading)) @ BODY_FROM_OPTICAL
+    pose[:3, 3] -= distance * pose[:3, 2]
+    return pose
+
+
+def wrap(angle: float) -> float:
+    return math.remainder(angle, math.tau)

@@ -1,0 +1,84 @@
+"""Frames from videos and ROS 2 bags."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timezone
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from greenhouse_inspector.core.capture import Capture, CaptureInfo, with_id
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.images import capture_of, seconds
+
+VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".webm")
+BAG_SUFFIXES = (".mcap", ".db3")
+MAX_SKEW = 0.05  # seconds between a colour picture and its depth
+
+
+def video_frames(path: Path) -> Iterator[Capture]:
+    video = cv2.VideoCapture(str(path.resolve()))
+    try:
+        for number in count():
+            found, color = video.read()
+            if not found and number == 0:
+                raise InputError(f"{path}: not a video that can be decoded")
+            if not found:
+                return
+            yield Capture(color, info=with_id(CaptureInfo(), color), source=f"{path}#{number}")
+    finally:
+        video.release()
+
+
+def bag_frames(path: Path) -> Iterator[Capture]:
+    """Colour pictures, each with its depth and intrinsics if the bag has them."""
+    from rosbags.highlevel import AnyReader
+    from rosbags.typesys import Stores, get_typestore
+
+    with (
+        blaming(path, Exception),
+        AnyReader([path], default_typestore=get_typestore(Stores.LATEST)) as bag,
+    ):
+        roles = _roles({name: str(topic.msgtype) for name, topic in bag.topics.items()})
+        latest: dict[str, Any] = {}
+        number = 0
+        for connection, _, raw in bag.messages([c for c in bag.connections if c.topic in roles]):
+            latest[roles[connection.topic]] = bag.deserialize(raw, connection.msgtype)
+            if len(latest) < len(roles):
+                continue
+            stamp = seconds(latest["color"].header.stamp)
+            if "depth" in latest and abs(seconds(latest["depth"].header.stamp) - stamp) > MAX_SKEW:
+                continue
+            info = CaptureInfo(time=datetime.fromtimestamp(stamp, timezone.utc))
+            capture = capture_of(
+                latest.pop("color"), latest.pop("depth", None), latest.get("info"), info
+            )
+            yield replace(
+                capture, info=with_id(info, capture.color, capture.depth), source=f"{path}#{number}"
+            )
+            number += 1
+        if not number:
+            raise InputError(
+                f"no messages on {', '.join(roles)} are within {MAX_SKEW} s of each other"
+            )
+
+
+def _roles(topics: dict[str, str]) -> dict[str, str]:
+    images = sorted(name for name, kind in topics.items() if kind.endswith("Image"))
+    depths = [name for name in images if "depth" in name.lower()]
+    colors = [name for name in images if name not in depths and "thermal" not in name]
+    colors = [name for name in colors if "color" in name or "rgb" in name] or colors
+    if not colors or any(not name.startswith(colors[0]) for name in colors):
+        raise InputError(
+            f"expected one colour image topic, and found {', '.join(colors) or 'none'}"
+        )
+    roles = {colors[0]: "color"}
+    if depths:
+        roles[min(depths, key=lambda name: "aligned" not in name)] = "depth"
+    if (
+        info := colors[0].removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+    ) in topics:
+        roles[info] = "info"
+    return roles

@@ -1,0 +1,67 @@
+"""Typed settings that refuse what they do not understand, and their YAML files."""
+
+import difflib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from greenhouse_inspector.core.errors import InputError, blaming
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_names(cls, given: Any) -> Any:
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields:
+                raise ValueError(unknown_name("setting", str(name), list(cls.model_fields)))
+        return given
+
+
+def unknown_name(kind: str, name: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(name.lower(), known, n=1)
+    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(known)}"
+    return f"unknown {kind} '{name}'; {hint}"
+
+
+def validate(model: type[Model], given: object) -> Model:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] != "missing" and isinstance(first["input"], str | int | float):
+            cause += f", not {first['input']!r}"
+        raise InputError(f"{place}: {cause}" if place else cause) from error
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would silently keep the last of two equal keys."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise InputError(f"line {key.start_mark.line + 1}: '{key.value}' is given twice")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(model: type[Model], path: Path) -> Model:
+    with blaming(path, yaml.YAMLError, ValueError), path.open("rb") as file:
+        return validate(model, yaml.load(file, _UniqueKeyLoader) or {})
+
+
+def write_yaml(settings: BaseModel, path: Path) -> None:
+    plain = settings.model_dump(mode="json", exclude_none=True)
+    text = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    path.write_text(text, encoding="utf-8")
