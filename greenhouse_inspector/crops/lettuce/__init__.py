@@ -1,0 +1,1 @@
+"""Lettuce: size, colour, temperature and weight of every head."""

@@ -1,0 +1,47 @@
+"""The lettuce crop: segment, measure, weigh."""
+
+from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.capture import Capture, Frame, LoneCloud
+from greenhouse_inspector.core.observation import Observation, numbered
+from greenhouse_inspector.crops.lettuce.measure import NAME, measure_capture, measure_cloud
+from greenhouse_inspector.crops.lettuce.plants import Plant, place_plants, refined
+from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
+from greenhouse_inspector.crops.lettuce.traits import TRAITS
+from greenhouse_inspector.crops.lettuce.weight import WeightModel
+from greenhouse_inspector.vision.yolo import Segmenter
+
+
+class Lettuce:
+    name = NAME
+    traits = TRAITS
+
+    def __init__(self, settings: LettuceSettings | None = None) -> None:
+        self.settings = settings or LettuceSettings()
+        self.segmenter = Segmenter(self.settings.segmenter, NAME, self.settings.threads)
+        self.weight_model = WeightModel.load(self.settings.weight_model)
+
+    def observe(self, frame: Frame) -> list[Observation]:
+        return self.weight_model.weigh(self.measure(frame))
+
+    def measure(self, frame: Frame) -> list[Observation]:
+        """Everything but the weight model's estimates."""
+        if isinstance(frame, LoneCloud):
+            return [measure_cloud(frame)]
+        found = self.segmenter(frame.color, self.settings.min_score)
+        models = {
+            "lettuce-seg": self.segmenter.card.version,
+            "lettuce-steps": self.settings.version,
+        }
+        return measure_capture(frame, found, self.settings, models)
+
+    def locate(self, capture: Capture) -> list[Plant]:
+        """Just where the plants are."""
+        instances = refined(
+            self.segmenter(capture.color, self.settings.min_score), capture.color, self.settings
+        )
+        return place_plants(
+            capture, instances, numbered(instances, capture.color.shape), self.settings
+        )
+
+    def aim_points(self, capture: Capture) -> list[Array]:
+        return [point for plant in self.locate(capture) if (point := plant.aim_point) is not None]

@@ -1,0 +1,111 @@
+"""From masks and depth to one clean cloud for each plant."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.capture import Capture
+from greenhouse_inspector.core.observation import Instance
+from greenhouse_inspector.core.pose import apply
+from greenhouse_inspector.crops.lettuce.head import Head
+from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
+from greenhouse_inspector.crops.lettuce.tray import FEWEST_POINTS
+from greenhouse_inspector.vision.board import Board
+from greenhouse_inspector.vision.clouds import largest_cluster
+
+_MOST_POINTS = 9000
+_BOARD_SKIN = 0.006
+_BLOCK = np.ones((3, 3), np.uint8)
+_NO_READING = np.float32(100)
+
+
+def median_depth(instance: Instance, depth: Array) -> float | None:
+    """None when under a third of the plant has a reading."""
+    step = 1 + int((instance.mask.size / 1000) ** 0.5)
+    under = depth[instance.window][::step, ::step][instance.mask[::step, ::step]]
+    readings = np.sort(under[under > 0])
+    return float(readings[len(readings) // 2]) if 3 * len(readings) > len(under) else None
+
+
+def crowding(instance: Instance, numbers: Array, number: int) -> float:
+    """The share of the pixels just outside the mask that are other plants'."""
+    x0, y0, x1, y1 = instance.box
+    patch = numbers[max(y0 - 3, 0) : y1 + 3, max(x0 - 3, 0) : x1 + 3]
+    own = (patch == number).view(np.uint8)
+    ring = patch[cv2.dilate(own, _BLOCK, iterations=2) > own]
+    return np.count_nonzero(ring) / max(len(ring), 1)
+
+
+def reconstruct(
+    instance: Instance, capture: Capture, board: Board, crowded: float, settings: LettuceSettings
+) -> Head | str:
+    """The plant's cloud, or the flag that says why there is none."""
+    depth, camera = capture.depth, capture.camera
+    if depth is None or camera is None or not (typical := median_depth(instance, depth)):
+        return "no_depth"
+    step = math.ceil((np.count_nonzero(instance.mask) / _MOST_POINTS / 2) ** 0.5)
+    mask = instance.mask[::step, ::step]
+    raw = depth[instance.window][::step, ::step]
+    gate = max(0.1, max(instance.mask.shape) * typical / camera.fx)
+    readings = mask & (raw > 0) & (np.abs(raw - np.float32(typical)) < gate)
+    # The rim's own depth is often the ground's or a blend, so it takes its inner neighbour's.
+    inner = cv2.erode(
+        mask.view(np.uint8), _BLOCK, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
+    ).view(bool)
+    trusted = readings & inner if 2 * np.count_nonzero(inner) > np.count_nonzero(mask) else readings
+    filled = np.where(trusted, raw, _NO_READING)
+    for _ in range(3):
+        filled = np.where(filled < _NO_READING, filled, cv2.erode(filled, _BLOCK))
+    smooth = cv2.medianBlur(filled, 3)
+    rows, columns = np.nonzero(mask & (smooth < _NO_READING))
+    if len(rows) < FEWEST_POINTS:
+        return "too_few_points"
+    seen = camera.backproject(
+        columns * step + instance.box[0], rows * step + instance.box[1], smooth[rows, columns]
+    )
+    colors = (
+        capture.color[instance.window][::step, ::step]
+        .reshape(-1, 3)
+        .take(rows * mask.shape[1] + columns, axis=0)
+    )
+    spacing = step * typical / camera.fx
+    head = Head(apply(board.from_camera, seen), board.from_camera[:3, 3], spacing, colors, crowded)
+    head = head.keeping(np.abs(head.points[:, 2]) > _BOARD_SKIN)
+    radius = max(settings.cluster_radius, 5 * spacing)
+    head = head.keeping(largest_cluster(head.points, radius, settings.cluster_min_points))
+    return head if len(head.points) >= max(FEWEST_POINTS, 0.2 * len(rows)) else "too_flat"
+
+
+def depth_noise(instance: Instance, depth: Array) -> float:
+    """How far neighbouring readings on the plant scatter, as a standard deviation."""
+    patch = depth[instance.window][::3, ::2]
+    usable = instance.mask[::3, ::2] & (patch > 0)
+    bends = np.abs(np.diff(patch, 2))[usable[:, :-2] & usable[:, 1:-1] & usable[:, 2:]]
+    # Leaf edges are real steps, so the smoother third of the plant speaks for the sensor.
+    return (
+        float(np.partition(bends, len(bends) // 3)[len(bends) // 3]) * 0.95 if len(bends) else 0.0
+    )
+
+
+def without_neighbours(head: Head, others: Sequence[Head]) -> Head:
+    """Drop the points that a mask took from the next plant: those deep inside that one."""
+    x, y, z = head.points.T
+
+    def remoteness(plant: Head) -> Array:
+        flat = (
+            (x - np.float32(plant.middle[0])) ** 2 + (y - np.float32(plant.middle[1])) ** 2
+        ) / np.float32(plant.radius**2 + 1e-6)
+        return np.asarray(
+            flat + (np.maximum(z, 0) / np.float32(max(plant.height, 0.01))) ** 2 * 0.5
+        )
+
+    own, keep = remoteness(head), np.ones(len(x), bool)
+    for other in others:
+        if other is not head and math.dist(head.middle[:2], other.middle[:2]) < 1.6 * (
+            head.radius + other.radius
+        ):
+            keep &= (own < 1.2) | (own < 1.5 * remoteness(other))
+    return head.keeping(keep) if FEWEST_POINTS <= np.count_nonzero(keep) < len(keep) else head

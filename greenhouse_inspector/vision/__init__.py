@@ -1,0 +1,1 @@
+"""Networks and point-cloud geometry that any crop can use."""
