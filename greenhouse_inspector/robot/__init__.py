@@ -1,0 +1,1 @@
+"""Arm, routes and the patrol, with no ROS in them."""

@@ -1,0 +1,73 @@
+"""A patrol's plan and the outcome of each stop, on disk so that it can resume."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from greenhouse_inspector.core.capture import new_id
+from greenhouse_inspector.core.errors import InputError, blaming
+
+
+class Outcome(BaseModel, frozen=True):
+    patrol: str
+    stop: str
+    outcome: Literal["done", "failed", "cancelled"]
+    reason: str
+    capture: str | None = None
+
+
+class _Plan(BaseModel):
+    slots: list[str]
+
+
+class Journal:
+    """JSON Lines: the plan, then outcomes. A stop's last line is its one outcome."""
+
+    def __init__(self, folder: Path, patrol: str) -> None:
+        self.patrol, self._path = patrol, folder / f"{patrol}.jsonl"
+        if not patrol.isalnum() or not self._path.is_file():
+            raise InputError(f"no patrol '{patrol}' in {folder}")
+        with blaming(self._path, ValueError):
+            plan, *lines = self._path.read_bytes().splitlines()
+            self.slots = _Plan.model_validate_json(plan).slots
+        self.outcomes: dict[str, Outcome] = {}
+        for line in lines:
+            try:
+                outcome = Outcome.model_validate_json(line)
+            except ValidationError:  # torn by a power cut, so that stop is simply done again
+                continue
+            self.outcomes[outcome.stop] = outcome
+
+    @classmethod
+    def begin(cls, folder: Path, slots: Sequence[str]) -> "Journal":
+        patrol = new_id()
+        with blaming(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            _append(
+                folder / f"{patrol}.jsonl",
+                _Plan(slots=list(dict.fromkeys(slots))).model_dump_json(),
+            )
+        return cls(folder, patrol)
+
+    def record(self, outcomes: Sequence[Outcome]) -> None:
+        self.outcomes |= {outcome.stop: outcome for outcome in outcomes}
+        with blaming(self._path):
+            _append(self._path, "".join("\n" + outcome.model_dump_json() for outcome in outcomes))
+
+    def count(self, kind: str) -> int:
+        return sum(outcome.outcome == kind for outcome in self.outcomes.values())
+
+    def remaining(self) -> list[str]:
+        return [
+            s for s in self.slots if s not in self.outcomes or self.outcomes[s].outcome != "done"
+        ]
+
+
+def _append(path: Path, text: str) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
