@@ -1,0 +1,1 @@
+"""The built-in simulator. Nothing that runs on the robot imports it."""
