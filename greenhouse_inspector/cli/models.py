@@ -1,0 +1,3 @@
+from greenhouse_inspector.cli import options
+
+app = options.group("")

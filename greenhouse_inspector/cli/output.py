@@ -1,0 +1,106 @@
+"""Tables for people, and JSON Lines for programs."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.traits import Value, for_people
+
+# Users' names are printed as they are, never read as markup.
+_PLAIN = {"markup": False, "highlight": False, "emoji": False}
+_notes = Console(stderr=True, **_PLAIN)  # type: ignore[arg-type]
+_SHOWN = {
+    "height": "height",
+    "crown_width": "width",
+    "diameter": "diameter",
+    "fresh_weight": "weight",
+    "leaf_temperature": "leaf",
+}
+_PAGE = 200
+
+
+def note(text: object) -> None:
+    _notes.print(str(text), soft_wrap=True)
+
+
+def emit(record: Mapping[str, object]) -> None:
+    sys.stdout.write(json.dumps(record, allow_nan=False) + "\n")
+
+
+def progress() -> Progress:
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    return Progress(
+        *columns,
+        console=_notes,
+        transient=True,
+        disable=not _notes.is_terminal,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, title=title, title_justify="left", pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 250, **_PLAIN).print(table)  # type: ignore[arg-type]
+
+
+class PlantPrinter:
+    """Prints as it goes, a page at a time, so that a long run holds nothing in memory."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._rows: list[list[object]] = []
+        self.count = 0
+
+    def add(self, observations: Iterable[Observation]) -> None:
+        for one in observations:
+            self.count += 1
+            if self._as_json:
+                emit(one.record())
+            else:
+                name = one.slot or f"{Path(one.source).name} #{one.index}"
+                self._rows.append(
+                    [
+                        name,
+                        *(_readable(one.traits.get(trait)) for trait in _SHOWN),
+                        " ".join(one.flags),
+                    ]
+                )
+        if len(self._rows) >= _PAGE:
+            self.flush()
+        sys.stdout.flush()
+
+    def flush(self) -> None:
+        if self._rows:
+            print_table(["plant", *_SHOWN.values(), "flags"], self._rows)
+            self._rows = []
+
+
+def _readable(trait: Value | None) -> str:
+    if trait is None or isinstance(trait.value, str):
+        return "-" if trait is None else str(trait.value)
+    unit, factor = for_people(trait.unit)
+    digits = 1 if unit == "degC" or trait.value * factor < 10 else 0
+    interval = (
+        f" ({trait.low * factor:.{digits}f}-{trait.high * factor:.{digits}f})"
+        if trait.low and trait.high
+        else ""
+    )
+    return f"{trait.value * factor:.{digits}f} {unit.replace('deg', '°')}{interval}"

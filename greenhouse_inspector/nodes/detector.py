@@ -1,0 +1,68 @@
+"""The detector node: plants and their middles in the newest frame, while anyone subscribes."""
+
+from typing import Any
+
+from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
+
+from greenhouse_inspector.core.capture import CaptureInfo
+from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.images import seconds
+from greenhouse_inspector.core.site import read_site
+from greenhouse_inspector.crops.lettuce.crop import Lettuce
+from greenhouse_inspector.crops.lettuce.plants import Plant
+from greenhouse_inspector.nodes.base import BaseNode, run_node
+from greenhouse_inspector.nodes.feeds import RGBD, Feeds
+from greenhouse_inspector.nodes.messages import point_of
+from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
+
+_POSE_AGE = 1.0  # transforms queue up while a frame is worked on
+
+
+class DetectorNode(BaseNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("detector", ("site", "lettuce"), **options)
+        self._site, self._crop = read_site(self.settings.site), Lettuce(self.settings.lettuce)
+        self.get_logger().info(f"the segmenter runs on {self._crop.segmenter.session.provider}")
+        self._feeds, self._transforms = Feeds(self, RGBD), Transforms(self)
+        self._publisher = self.create_publisher(Detection2DArray, "detections", 1)
+        self._last_stamp: float | None = None
+        self.every(0.04, self._detect)
+
+    def _detect(self) -> None:
+        self._feeds.listen(self._publisher.get_subscription_count() > 0)
+        if (
+            not (rgbd := self._feeds.rgbd())
+            or (stamp := seconds(rgbd[0].header.stamp)) == self._last_stamp
+        ):
+            return
+        self._last_stamp, header = stamp, rgbd[0].header
+        pose = self._transforms.lookup(MAP_FRAME, header.frame_id, stamp - _POSE_AGE)
+        info = CaptureInfo() if pose is None else CaptureInfo().seen_from(pose, self._site)
+        try:
+            plants = self._crop.locate(self._feeds.capture(rgbd, info))
+        except InputError as error:
+            self.get_logger().error(str(error), throttle_duration_sec=5)
+        else:
+            self._publisher.publish(
+                Detection2DArray(header=header, detections=[_detection(p, header) for p in plants])
+            )
+
+
+def _detection(plant: Plant, header: Any) -> Any:
+    """The pose is the plant's middle in the camera's frame, or zero where depth gives none."""
+    x0, y0, x1, y1 = plant.instance.box
+    result = ObjectHypothesisWithPose()
+    result.hypothesis.class_id, result.hypothesis.score = plant.instance.label, plant.instance.score
+    if plant.aim_point is not None:
+        result.pose.pose.position = point_of(plant.aim_point)
+    detection = Detection2D(header=header, results=[result])
+    detection.bbox.center.position.x, detection.bbox.center.position.y = (
+        (x0 + x1 - 1) / 2,
+        (y0 + y1 - 1) / 2,
+    )
+    detection.bbox.size_x, detection.bbox.size_y = float(x1 - x0), float(y1 - y0)
+    return detection
+
+
+def main() -> None:
+    run_node(DetectorNode)

@@ -1,0 +1,155 @@
+"""Conversions between the project's values and ROS messages."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Pose, Quaternion
+from greenhouse_interfaces.msg import Model, Phenotype, PhenotypeArray, Trait
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.camera import CalibrationFile, Camera
+from greenhouse_inspector.core.capture import Frame
+from greenhouse_inspector.core.images import seconds
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.pose import quaternion
+from greenhouse_inspector.core.traits import Value
+
+
+def stamp_of(time: float) -> Any:
+    whole, microseconds = divmod(round(time * 1e6), 1_000_000)
+    return Time(sec=whole, nanosec=microseconds * 1000)
+
+
+def header_of(time: float, frame: str) -> Any:
+    return Header(stamp=stamp_of(time), frame_id=frame)
+
+
+def point_of(xyz: Sequence[float] | Array) -> Any:
+    return Point(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def pose_of(matrix: Array) -> Any:
+    x, y, z, w = quaternion(matrix)
+    return Pose(position=point_of(matrix[:3, 3]), orientation=Quaternion(x=x, y=y, z=z, w=w))
+
+
+def xyz_of(vector: Any) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z
+
+
+def xyzw_of(rotation: Any) -> tuple[float, float, float, float]:
+    return rotation.x, rotation.y, rotation.z, rotation.w
+
+
+def image_of(array: Array, encoding: str, header: Any) -> Any:
+    image = Image(
+        header=header,
+        height=len(array),
+        width=array.shape[1],
+        encoding=encoding,
+        step=array[0].nbytes,
+    )
+    image.data.frombytes(array.tobytes())  # assigning the array is a thousand times slower
+    return image
+
+
+def camera_info_of(camera: Camera, header: Any) -> Any:
+    file = CalibrationFile.of(camera)
+    k = file.camera_matrix.data
+    return CameraInfo(
+        header=header,
+        width=camera.width,
+        height=camera.height,
+        distortion_model=file.distortion_model,
+        d=file.distortion_coefficients.data,
+        k=k,
+        r=[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+        p=[*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0],
+    )
+
+
+def envelope_of(frame: Frame, crop: str) -> Any:
+    info = frame.info
+    return PhenotypeArray(
+        header=header_of(
+            info.time.timestamp() if info.time else 0, info.pose.frame if info.pose else ""
+        ),
+        source=frame.source,
+        capture=info.id or "",
+        robot=info.robot or "",
+        patrol=info.patrol or "",
+        stop=info.stop or "",
+        crop=crop,
+    )
+
+
+def phenotype_of(one: Observation) -> Any:
+    return Phenotype(
+        index=one.index,
+        label=one.label,
+        score=_number(one.score),
+        slot=one.slot or "",
+        track=-1 if one.track is None else one.track,
+        box=one.box or [],
+        position=point_of(one.position or (0, 0, 0)),
+        frame=one.frame or "",
+        traits=[_trait(name, value) for name, value in one.traits.items()],
+        flags=list(one.flags),
+        models=[Model(name=name, version=version) for name, version in one.models.items()],
+        features=[_trait(name, Value(value, "")) for name, value in one.features.items()],
+    )
+
+
+def observations_of(array: Any) -> list[Observation]:
+    time = seconds(array.header.stamp)
+    return [
+        Observation(
+            source=array.source,
+            capture=array.capture,
+            index=one.index,
+            time=datetime.fromtimestamp(time, timezone.utc) if time else None,
+            robot=array.robot or None,
+            patrol=array.patrol or None,
+            crop=array.crop,
+            label=one.label,
+            score=_optional(one.score),
+            slot=one.slot or None,
+            track=None if one.track < 0 else one.track,
+            box=tuple(one.box) or None,
+            position=xyz_of(one.position) if one.frame else None,
+            frame=one.frame or None,
+            traits={
+                t.name: Value(t.text or t.value, t.unit, _optional(t.low), _optional(t.high))
+                for t in one.traits
+            },
+            flags=tuple(one.flags),
+            models={model.name: model.version for model in one.models},
+            features={feature.name: feature.value for feature in one.features},
+        )
+        for one in array.phenotypes
+    ]
+
+
+def _trait(name: str, trait: Value) -> Any:
+    text, number = (trait.value, None) if isinstance(trait.value, str) else ("", trait.value)
+    return Trait(
+        name=name,
+        value=_number(number),
+        text=text,
+        unit=trait.unit,
+        low=_number(trait.low),
+        high=_number(trait.high),
+    )
+
+
+def _number(value: float | None) -> float:
+    return math.nan if value is None else float(value)
+
+
+def _optional(value: float) -> float | None:
+    return None if math.isnan(value) else value

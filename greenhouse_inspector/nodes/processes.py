@@ -1,0 +1,137 @@
+"""Starts nodes as child processes, and sees that none outlives its parent."""
+
+import ctypes
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from types import TracebackType
+
+from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.nodes.graph import SIMULATOR, NodeSpec, node_environment
+
+_PR_SET_PDEATHSIG = 1
+_GRACE_SECONDS = 5
+
+
+def ros_available() -> bool:
+    return all(find_spec(name) for name in ("rclpy", "greenhouse_interfaces"))
+
+
+def require_ros() -> None:
+    if not ros_available():
+        raise InputError(
+            "this needs ROS 2 and greenhouse_interfaces: run 'make setup', or source a built workspace"
+        )
+    # The development wheels stay on this machine. A sourced install keeps its owner's choice.
+    if find_spec("ros_wheels_bootstrapper"):
+        os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+
+
+@contextmanager
+def private_domain() -> Iterator[int]:
+    """A ROS domain on this machine alone, shared with no robot and no other demo."""
+    before = dict(os.environ)
+    with socket.socket(socket.AF_UNIX) as claim:
+        for domain in random.sample(range(50, 101), 51):
+            try:
+                if str(domain) != before.get("ROS_DOMAIN_ID"):
+                    claim.bind(f"\0greenhouse-domain-{domain}")
+                    break
+            except OSError:
+                continue
+        os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+        if before.get("ROS_DISTRO") == "humble":
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+        for outward in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+            os.environ.pop(outward, None)
+        try:
+            yield domain
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+class Graph:
+    def __init__(
+        self,
+        nodes: Sequence[NodeSpec],
+        parameters: Mapping[str, object],
+        logs: Path,
+        params_file: Path | None = None,
+        namespace: str = "",
+    ) -> None:
+        self._nodes, self._logs = nodes, logs
+        self._arguments = [
+            "--ros-args",
+            "-r",
+            f"__ns:=/{namespace.strip('/')}",
+            "--disable-external-lib-logs",
+        ]
+        self._arguments += ["--params-file", str(params_file)] if params_file else []
+        for name, value in parameters.items():
+            self._arguments += [
+                "-p",
+                f"{name}:={json.dumps(value, default=str, ensure_ascii=False)}",
+            ]
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> "Graph":
+        self._logs.mkdir(parents=True, exist_ok=True)
+        for node in self._nodes:
+            self.start(node)
+        return self
+
+    def start(self, node: NodeSpec) -> None:
+        timing = ["-p", "use_sim_time:=true"] if node.sim_time and SIMULATOR in self._nodes else []
+        code = f"from greenhouse_inspector.nodes.{node.module} import main; main()"
+        prctl = ctypes.CDLL(None).prctl
+        with (self._logs / f"{node.name}.log").open("ab") as log:
+            self.processes[node.name] = subprocess.Popen(
+                [sys.executable, "-c", code, *self._arguments, *timing],
+                env=node_environment(node) | dict(os.environ),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C reaches the parent alone, which stops the robot first
+                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+            )
+
+    def check(self) -> None:
+        for name, process in self.processes.items():
+            if process.poll() is not None:
+                log = self._logs / f"{name}.log"
+                last = log.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise InputError(f"the {name} node ended: {last} (see {log})")
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        try:
+            # The patrol goes first, while the others can still hear it cancel.
+            for group in (
+                [self.processes[name] for name in {"patrol"} & set(self.processes)],
+                list(self.processes.values()),
+            ):
+                for process in group:
+                    process.terminate()
+                deadline = time.monotonic() + _GRACE_SECONDS
+                while time.monotonic() < deadline and any(
+                    process.poll() is None for process in group
+                ):
+                    time.sleep(0.02)
+        finally:
+            for process in self.processes.values():
+                process.kill()
+                process.wait()

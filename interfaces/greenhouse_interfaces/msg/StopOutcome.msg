@@ -1,0 +1,5 @@
+string patrol
+string stop
+string outcome  # done, failed or cancelled
+string reason
+string capture

@@ -1,0 +1,10 @@
+# Builds the definitions in the calling package, against the dependencies in its package.xml.
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+ament_package_xml()
+foreach(dependency IN LISTS ${PROJECT_NAME}_BUILD_DEPENDS)
+  find_package(${dependency} REQUIRED)
+endforeach()
+file(GLOB definitions RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${definitions} DEPENDENCIES ${${PROJECT_NAME}_BUILD_DEPENDS})
+ament_package()
