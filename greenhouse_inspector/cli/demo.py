@@ -20,7 +20,7 @@ from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.journal import Outcome
 from greenhouse_inspector.robot.patrol import Status
 from greenhouse_inspector.robot.route import sample_order
-from greenhouse_inspector.sim.scene import build_scene
+from greenhouse_inspector.sim.scene import build_scene, check_size
 
 NAVIGATOR = "built-in stand-in for Nav2"
 OnStatus = Callable[[Status], None]
@@ -30,6 +30,7 @@ _MEASURED = {"height", "crown_width", "fresh_weight"}
 def demo(settings: NodeSettings, stops: int, use_ros: bool, as_json: bool) -> bool:
     """Whether every stop was done."""
     site, workspace = read_site(settings.site), Workspace(settings.data)
+    check_size(site)
     slots, store = sample_order(site, stops), Store(workspace.database)
     ros = use_ros and ros_available()
     note(
@@ -77,7 +78,8 @@ def demo(settings: NodeSettings, stops: int, use_ros: bool, as_json: bool) -> bo
     )
     if (height := score["height_rmse"]) is not None and (width := score["width_rmse"]) is not None:
         note(
-            f"Against the simulator's truth: height RMSE {height * 1000:.1f} mm, width RMSE {width * 1000:.1f} mm."
+            f"Against the simulator's truth: height RMSE {height * 1000:.1f} mm, "
+            f"width RMSE {width * 1000:.1f} mm."
         )
     note(
         f"All {len(found)} sightings are in {workspace.table}, and pictures in {workspace.overlays}"

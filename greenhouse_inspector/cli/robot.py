@@ -58,7 +58,8 @@ def start_patrol(slots: Sequence[str], resume: str, namespace: str, as_json: boo
     complete = not ended and all(outcome.outcome == "done" for outcome in outcomes)
     if not complete and outcomes:
         note(
-            f"{ended or 'Some stops failed'}. To do the rest: greenhouse patrol start --resume {outcomes[0].patrol}"
+            f"{ended or 'Some stops failed'}. To do the rest: greenhouse patrol "
+            f"start --resume {outcomes[0].patrol}"
         )
     return complete
 

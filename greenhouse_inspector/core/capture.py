@@ -78,7 +78,7 @@ class CaptureInfo(Settings):
         return time and time.astimezone(timezone.utc)
 
     def seen_from(self, pose: Array, site: Site) -> "CaptureInfo":
-        """With the camera's pose in the map and the benches around, so that it needs no site file."""
+        """With the camera's pose and the benches around it, so that it needs no site file."""
         return self.model_copy(
             update={"pose": Placement.of(pose), "benches": site.benches_near(pose[:3, 3])}
         )

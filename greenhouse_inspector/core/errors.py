@@ -11,9 +11,10 @@ class InputError(Exception):
 @contextmanager
 def blaming(source: object, *kinds: type[Exception]) -> Iterator[None]:
     """Name `source` in any InputError, OSError or error of `kinds` raised inside."""
+    caught: tuple[type[Exception], ...] = (InputError, OSError, *kinds)
     try:
         yield
-    except (InputError, OSError, *kinds) as error:
+    except caught as error:
         cause = " ".join((getattr(error, "strerror", None) or str(error)).split())
         named = cause.startswith(str(source))
         raise InputError(cause if named else f"{source}: {cause}") from error

@@ -34,7 +34,7 @@ def pixels(image: Any) -> Array:
         # compressedDepth puts a 12-byte header before its PNG.
         if "compressedDepth" in image.format and not image.format.startswith("16UC1"):
             raise InputError(f"'{image.format}' is lossy; record 16UC1 or raw depth")
-        decoded = cv2.imdecode(
+        decoded: Array | None = cv2.imdecode(
             data[12 * ("compressedDepth" in image.format) :], cv2.IMREAD_UNCHANGED
         )
         if decoded is None:

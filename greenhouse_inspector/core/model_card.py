@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from pydantic import RootModel
+
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.settings import Settings, read_yaml, write_yaml
 
@@ -33,7 +35,13 @@ class ModelCard(Settings):
 
     @property
     def version(self) -> str:
-        return hashlib.sha256("".join(sorted(self.sha256.values())).encode()).hexdigest()[:6]
+        """Of everything that decides the model's answers."""
+        deciding = sorted(self.sha256.values()), sorted(self.valid_range.items()), self.input_pixels
+        return hashlib.sha256(repr(deciding).encode()).hexdigest()[:6]
+
+
+def read_credits(path: Path) -> list[DataSource]:
+    return read_yaml(RootModel[list[DataSource]], path).root
 
 
 def read_card(folder: Path, crop: str) -> ModelCard:

@@ -19,7 +19,7 @@ def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
             if header.width * header.height > MAX_MEGAPIXELS * 1e6:
                 raise InputError(f"larger than the limit of {MAX_MEGAPIXELS} megapixels")
             header.verify()
-        picture = cv2.imdecode(np.fromfile(path, np.uint8), flags)
+        picture: Array | None = cv2.imdecode(np.fromfile(path, np.uint8), flags)
         if picture is None:
             raise InputError("the picture is damaged or cut off")
         return picture

@@ -35,11 +35,11 @@ class Bench(Settings):
     centre: tuple[Coordinate, Coordinate]
     yaw_deg: float = 0.0
     length: float = Field(gt=0, le=200)
-    height: float = Field(default=1.0, ge=0, le=2)
+    height: float = Field(ge=0, le=2)  # no default: the arm's clearance rests on it
     rows: int = Field(ge=1, le=20)
     spacing: float = Field(default=0.2, ge=0.05, le=1)
     aisle: Literal["left", "right", "both"] = "right"
-    crop: str = "lettuce"
+    crop: Literal["lettuce"] = "lettuce"
     planted: date | None = None
 
     @model_validator(mode="after")

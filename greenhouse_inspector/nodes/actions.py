@@ -32,7 +32,7 @@ class Client:
         on_feedback: Callable[[Any], None] | None = None,
         heartbeat: bool = False,
     ) -> tuple[bool, Any]:
-        """Whether the goal succeeded, and its result. However the wait fails, the goal is cancelled.
+        """Whether the goal succeeded, and its result. A failed wait cancels the goal.
 
         With `heartbeat`, a server whose feedback stops is taken for dead.
         """

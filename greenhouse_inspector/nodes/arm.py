@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
+from diagnostic_msgs.msg import DiagnosticArray
 from greenhouse_interfaces.action import Aim
 from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectoryPoint
@@ -15,7 +16,7 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.actions import Check, Client, Server
-from greenhouse_inspector.nodes.base import BaseNode, run_node
+from greenhouse_inspector.nodes.base import DIAGNOSTICS, BaseNode, run_node
 from greenhouse_inspector.nodes.feeds import Feeds
 from greenhouse_inspector.nodes.joints import Joints
 from greenhouse_inspector.nodes.messages import xyz_of
@@ -38,6 +39,8 @@ class ArmNode(BaseNode):
         )
         self._joints, self._transforms = Joints(self, self._scara.names), Transforms(self)
         self._detections = Feeds(self, {"detections": Detection2DArray}, qos=1)
+        self._detector_problem: str | None = None
+        self.create_subscription(DiagnosticArray, DIAGNOSTICS, self._hear_diagnostics, 10)
         self._controller = Client(self, FollowJointTrajectory, CONTROLLER)
         self._check: Check = self.check_open
         self._server = Server(self, Aim, "aim", self._aim)
@@ -88,19 +91,28 @@ class ArmNode(BaseNode):
 
     def look(self) -> list[Array]:
         now = Moment(self.seconds)
-        silent = f"no fresh message came on {self.resolve_topic_name('detections')} (see the detector's log)"
         with self._detections.listening():
-            found = self.wait(
+            fresh = self.wait(
                 lambda: self._detections.fresh("detections", now.precedes) or None,
-                silent,
+                self._why_blind,
                 self._check,
-            )[0]
+            )
+        found = fresh[0]
         middles = [
             np.array(xyz_of(one.results[0].pose.pose.position))
             for one in found.detections
             if one.results
         ]
         return [middle for middle in middles if middle[2] > 0]
+
+    def _why_blind(self) -> str:
+        silent = f"no fresh message came on {self.resolve_topic_name('detections')}"
+        return f"{self._detector_problem}, so {silent}" if self._detector_problem else silent
+
+    def _hear_diagnostics(self, message: Any) -> None:
+        for status in message.status:
+            if status.name == self.resolve_topic_name("detector"):
+                self._detector_problem = None if status.level == status.OK else status.message
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
@@ -29,6 +30,7 @@ Result = TypeVar("Result")
 # One message a capture, so a late subscriber gets the last thousand captures.
 KEPT = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+DIAGNOSTICS = "/diagnostics"
 _POLL_SECONDS = 0.01
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
@@ -38,6 +40,8 @@ class BaseNode(Node):  # type: ignore[misc]
         """`uses` names the settings that this node declares as its parameters."""
         super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
         self.closing = False
+        self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
+        self._problem: str | None = None
         given: dict[str, Any] = {}
         for dotted, parameter in self.get_parameters_by_prefix("").items():
             if not dotted.startswith(_ROS_OWN):
@@ -57,6 +61,21 @@ class BaseNode(Node):  # type: ignore[misc]
     def every(self, seconds: float, call: Callable[[], None]) -> None:
         """A timer in real time, which a stopped or reset simulated clock does not hold up."""
         self.create_timer(seconds, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def diagnose(self, problem: str | None, **facts: str) -> None:
+        """Say on /diagnostics, and in the log, what keeps this node from its work."""
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if problem else DiagnosticStatus.OK,
+            name=self.get_fully_qualified_name(),
+            message=problem or "working",
+            values=[KeyValue(key=key, value=value) for key, value in facts.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(message)
+        if problem and problem != self._problem:
+            self.get_logger().error(problem)
+        self._problem = problem
 
     def busy(self) -> bool:
         """Whether a job still has something to stop before the process may end."""

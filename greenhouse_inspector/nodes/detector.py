@@ -8,7 +8,7 @@ from greenhouse_inspector.core.capture import CaptureInfo
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.site import read_site
-from greenhouse_inspector.crops.lettuce.crop import Lettuce
+from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.crops.lettuce.plants import Plant
 from greenhouse_inspector.nodes.base import BaseNode, run_node
 from greenhouse_inspector.nodes.feeds import RGBD, Feeds
@@ -21,12 +21,20 @@ _POSE_AGE = 1.0  # transforms queue up while a frame is worked on
 class DetectorNode(BaseNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("detector", ("site", "lettuce"), **options)
-        self._site, self._crop = read_site(self.settings.site), Lettuce(self.settings.lettuce)
+        self._site, self._crop = read_site(self.settings.site), Measurer(self.settings.lettuce)
         self.get_logger().info(f"the segmenter runs on {self._crop.segmenter.session.provider}")
         self._feeds, self._transforms = Feeds(self, RGBD), Transforms(self)
         self._publisher = self.create_publisher(Detection2DArray, "detections", 1)
         self._last_stamp: float | None = None
+        self._starved = False
         self.every(0.04, self._detect)
+        self.every(2.0, self._watch)
+
+    def _watch(self) -> None:
+        starved = self._publisher.get_subscription_count() > 0 and not self._feeds.rgbd()
+        if starved and self._starved:
+            self.diagnose(self._feeds.why_no_rgbd(lambda _: True))
+        self._starved = starved
 
     def _detect(self) -> None:
         self._feeds.listen(self._publisher.get_subscription_count() > 0)
@@ -41,8 +49,9 @@ class DetectorNode(BaseNode):
         try:
             plants = self._crop.locate(self._feeds.capture(rgbd, info))
         except InputError as error:
-            self.get_logger().error(str(error), throttle_duration_sec=5)
+            self.diagnose(str(error))
         else:
+            self.diagnose(None, provider=self._crop.segmenter.session.provider)
             self._publisher.publish(
                 Detection2DArray(header=header, detections=[_detection(p, header) for p in plants])
             )

@@ -25,7 +25,10 @@ class Joints:
     def read(self, check: Check) -> Array:
         """From a message that arrives after the call."""
         asked = time.monotonic()
-        silent = f"no state of {', '.join(self._names)} came on {self._node.resolve_topic_name('joint_states')}"
+        silent = (
+            f"no state of {', '.join(self._names)} came on "
+            f"{self._node.resolve_topic_name('joint_states')}"
+        )
         return self._node.wait(
             lambda: self._positions if self._heard > asked else None, silent, check
         )

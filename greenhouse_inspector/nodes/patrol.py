@@ -30,10 +30,11 @@ class PatrolNode(BaseNode):
             Scara(Description(self.settings.urdf)),
         )
         self._control = Control()
+        self._running = False
         self._robot = RobotClients(self, lambda: self._control.check())
         self._status = self.create_publisher(PatrolStatus, "patrol/status", LATEST)
         self._stops = self.create_publisher(StopOutcome, "stops", KEPT)
-        self._server = Server(self, PatrolAction, "patrol", self._patrol)
+        self._server = Server(self, PatrolAction, "patrol", self._serve)
         for command in (Control.pause, Control.resume, Control.cancel):
             self.create_service(Trigger, f"patrol/{command.__name__}", self._obeying(command))
         self._status.publish(PatrolStatus(state="idle"))
@@ -43,7 +44,7 @@ class PatrolNode(BaseNode):
 
     def _obeying(self, command: Callable[[Control], None]) -> Callable[[Any, Any], Any]:
         def obey(_: Any, response: Any) -> Any:
-            response.success = self._server.busy
+            response.success = self._running
             if response.success:
                 command(self._control)
             else:
@@ -52,8 +53,14 @@ class PatrolNode(BaseNode):
 
         return obey
 
-    def _patrol(self, handle: Any, result: Any, check: Check) -> None:
-        self._control = Control(check)
+    def _serve(self, handle: Any, result: Any, check: Check) -> None:
+        self._control, self._running = Control(check), True
+        try:
+            self._patrol(handle, result)
+        finally:
+            self._running = False
+
+    def _patrol(self, handle: Any, result: Any) -> None:
         goal, folder = handle.request, Workspace(self.settings.data).patrols
         if goal.resume:
             journal = Journal(folder, goal.resume)

@@ -13,7 +13,7 @@ from greenhouse_inspector.core.inputs import read_frames
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.pictures import write_picture
 from greenhouse_inspector.core.workspace import Workspace, output_folder
-from greenhouse_inspector.crops.lettuce.crop import Lettuce
+from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.nodes.base import KEPT, BaseNode, run_node
 from greenhouse_inspector.nodes.messages import envelope_of, image_of, phenotype_of
 from greenhouse_inspector.vision.overlay import draw_overlay
@@ -22,7 +22,7 @@ from greenhouse_inspector.vision.overlay import draw_overlay
 class PhenotypingNode(BaseNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("phenotyping", ("data", "overlays", "lettuce"), **options)
-        self._crop = Lettuce(self.settings.lettuce)
+        self._crop = Measurer(self.settings.lettuce)
         self.get_logger().info(f"the segmenter runs on {self._crop.segmenter.session.provider}")
         self._traits = self.create_publisher(PhenotypeArray, "traits", KEPT)
         self._overlay = self.create_publisher(Image, "debug/overlay", 1)

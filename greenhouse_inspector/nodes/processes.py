@@ -29,7 +29,8 @@ def ros_available() -> bool:
 def require_ros() -> None:
     if not ros_available():
         raise InputError(
-            "this needs ROS 2 and greenhouse_interfaces: run 'make setup', or source a built workspace"
+            "this needs ROS 2 and greenhouse_interfaces: run 'make "
+            "setup', or source a built workspace"
         )
     # The development wheels stay on this machine. A sourced install keeps its owner's choice.
     if find_spec("ros_wheels_bootstrapper"):
@@ -101,7 +102,7 @@ class Graph:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C reaches the parent alone, which stops the robot first
+                start_new_session=True,  # so the parent hears Ctrl-C, and stops the robot first
                 preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
             )
 

@@ -37,7 +37,9 @@ class RecorderNode(BaseNode):
                 self._unwritten[0]()
                 self._unwritten.popleft()
         except InputError as error:
-            self.get_logger().error(f"{error}; {len(self._unwritten)} results are waiting")
+            self.diagnose(str(error), waiting=str(len(self._unwritten)))
+        else:
+            self.diagnose(None)
 
 
 def _fields(outcome: Any) -> dict[str, Any]:

@@ -41,7 +41,10 @@ class Transforms:
 
     def wait_for(self, target: str, source: str, check: Check) -> Array:
         asked = self._node.seconds()
-        silent = f"no fresh transform from {target} to {source} came on {self._node.resolve_topic_name('tf')}"
+        silent = (
+            f"no fresh transform from {target} to {source} came on "
+            f"{self._node.resolve_topic_name('tf')}"
+        )
         return self._node.wait(
             lambda: self.lookup(target, source, min(asked or np.inf, self._node.seconds())),
             silent,

@@ -7,7 +7,7 @@ metadata = MetaData()
 
 schema = Table("schema", metadata, Column("version", Integer, primary_key=True))
 
-# One row for each crop and set of models that a capture went through. The highest id is current.
+# One row for each crop and set of models that a capture went through.
 analyses = Table(
     "analyses",
     metadata,
@@ -15,6 +15,7 @@ analyses = Table(
     Column("capture", Text, nullable=False),
     Column("crop", Text, nullable=False),
     Column("models", Text, nullable=False),
+    Column("revision", Integer, nullable=False),  # the highest is current
     Column("source", Text, nullable=False),
     Column("time", Text),
     Column("robot", Text),

@@ -48,19 +48,36 @@ class Store:
                 f"{path}: schema version {version} is newer than this program's {SCHEMA_VERSION}"
             )
 
-    def add(self, found: Sequence[Observation]) -> None:
-        """Each capture's observations must come together. Other models add a revision."""
+    def add(self, found: Sequence[Observation], current: bool = False) -> None:
+        """Each capture's observations must come together. Other models add a revision.
+
+        A revision that is already stored is left alone, unless `current` brings it to the front.
+        """
         with self._transaction() as database:
             for _, group in groupby(found, lambda one: (one.capture, one.crop)):
                 rows = [one.record() | {"features": one.features} for one in group]
                 analysis = _columns(
                     analyses, rows[0] | {"models": json.dumps(rows[0]["models"], sort_keys=True)}
                 )
-                added = database.execute(insert(analyses).values(analysis).on_conflict_do_nothing())
+                same = (analyses.c.capture == analysis["capture"]) & (
+                    analyses.c.crop == analysis["crop"]
+                )
+                latest = sqlalchemy.func.coalesce(sqlalchemy.func.max(analyses.c.revision), 0)
+                revision = sqlalchemy.select(latest + 1).where(same).scalar_subquery()
+                added = database.execute(
+                    insert(analyses)
+                    .values(analysis | {"revision": revision})
+                    .on_conflict_do_nothing()
+                )
                 if added.rowcount:
                     key = {"analysis": added.lastrowid}
                     database.execute(
                         observations.insert(), [_columns(observations, row | key) for row in rows]
+                    )
+                elif current:
+                    stored = same & (analyses.c.models == analysis["models"])
+                    database.execute(
+                        analyses.update().where(stored).values(revision=revision.correlate(None))
                     )
 
     def add_stop(self, outcome: Mapping[str, Any]) -> None:
@@ -83,16 +100,19 @@ class Store:
         if patrol:
             query = query.where(analyses.c.patrol == patrol)
         if not revisions:
-            newest = sqlalchemy.select(sqlalchemy.func.max(analyses.c.id)).group_by(
-                analyses.c.capture, analyses.c.crop
+            later = analyses.alias()
+            same = (later.c.capture == analyses.c.capture) & (later.c.crop == analyses.c.crop)
+            query = query.where(
+                ~sqlalchemy.exists().where(same & (later.c.revision > analyses.c.revision))
             )
-            query = query.where(analyses.c.id.in_(newest))
         with self._transaction() as database:
             for row in database.execute(
                 query.order_by(analyses.c.id, observations.c.index)
             ).mappings():
                 record = {
-                    name: value for name, value in row.items() if name not in ("id", "analysis")
+                    name: value
+                    for name, value in row.items()
+                    if name not in ("id", "analysis", "revision")
                 }
                 yield Observation.from_record(record | {"models": json.loads(row["models"])})
 

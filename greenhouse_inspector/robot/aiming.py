@@ -75,7 +75,7 @@ class Aimer:
             if error <= self._settings.tolerance:
                 return Aimed(move, flags)
         return Aimed(
-            move, flags if error <= 2.5 * self._settings.tolerance else (*flags, "not_aimed")
+            move, flags if error <= 3 * self._settings.tolerance else (*flags, "not_aimed")
         )
 
     def fold(self) -> None:

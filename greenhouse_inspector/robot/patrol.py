@@ -108,7 +108,8 @@ class Patrol:
         )
         if distance > self.settings.arrival_distance or angle > self.settings.arrival_angle_deg:
             raise Refused(
-                f"the navigator reported success {distance:.2f} m and {angle:.0f} degrees from the goal"
+                f"the navigator reported success {distance:.2f} m and "
+                f"{angle:.0f} degrees from the goal"
             )
 
     def _despite_pauses(self, work: Callable[[], Result]) -> Result:

@@ -67,7 +67,7 @@ class Scara:
         )
 
     def inverse(self, camera: Array, elbow: Elbow = "either") -> list[Array]:
-        """Every set of joints within limits that puts the camera there. `left` bends to the left."""
+        """Every set of joints within limits that puts the camera there."""
         right, ahead = camera[:3, 0], camera[:3, 2]
         if abs(right[2]) > 1e-6:
             raise Refused("the head cannot roll")
@@ -79,7 +79,8 @@ class Scara:
         cosine = (x * x + y * y - a * a - b * b) / (2 * a * b)
         if abs(cosine) > 1 + _SLACK:
             raise Refused(
-                f"the lens would be {math.hypot(x, y):.2f} m from the shoulder, which reaches {self.reach:.2f} m"
+                f"the lens would be {math.hypot(x, y):.2f} m from the shoulder, "
+                f"which reaches {self.reach:.2f} m"
             )
         solutions, broken = [], ""
         for sign in {"left": [1], "right": [-1], "either": [1, -1]}[elbow]:

@@ -20,7 +20,7 @@ class ArmSettings(Settings):
     clearance: float = Field(default=0.06, ge=0)
     settle_seconds: float = Field(default=0.5, ge=0)
     max_moves: int = Field(default=3, ge=1)
-    tolerance: float = Field(default=0.004, gt=0)
+    tolerance: float = Field(default=0.003, gt=0)
 
 
 class PatrolSettings(Settings):

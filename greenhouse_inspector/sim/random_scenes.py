@@ -49,6 +49,21 @@ def random_views(seed: int, count: int, size: tuple[int, int]) -> Iterator[View]
         yield renderer.view(camera, pose, shadow_step=2)
 
 
+def patrol_views(seed: int, count: int, size: tuple[int, int]) -> Iterator[View]:
+    """The hard case that a robot meets: a crowded, uneven bench, at a slant from about 1 m."""
+    rng = np.random.default_rng([seed, 1])
+    places, width = _grid(4, 12, 0.2, rng), rng.uniform(0.19, 0.26)
+    furniture = _furniture(places, np.array([2.4, 0.8]), 0.2, rng)
+    plants = _plants(places, width, rng, usual_share=0.7, spread=rng.uniform(0.08, 0.16))
+    renderer = Renderer(join([*furniture, *plants]), _light(rng))
+    camera = Camera(*size, 335, 335, size[0] / 2, size[1] / 2)
+    for _ in range(count):
+        target = np.array([rng.uniform(-0.5, 0.5), rng.uniform(-0.2, 0.1), 0.06])
+        elevation = math.radians(rng.normal(41, 4))
+        pose = look_at(target, rng.normal(math.pi / 2, 0.05), elevation, rng.uniform(0.7, 1.2))
+        yield renderer.view(camera, pose, shadow_step=2)
+
+
 def _grid(rows: int, columns: int, spacing: float, rng: Rng) -> Array:
     row, column = np.indices((rows, columns)).reshape(2, -1).astype(float)
     if rng.random() < 0.35:
@@ -63,8 +78,8 @@ def _jittered(colors: list[tuple[float, float, float]], rng: Rng) -> Array:
     )
 
 
-def random_variety(rng: Rng) -> Variety:
-    if rng.random() < 0.25:
+def random_variety(rng: Rng, usual_share: float = 0.25) -> Variety:
+    if rng.random() < usual_share:
         return BUTTERHEAD if rng.random() < 0.65 else RED_LOLLO
     red = rng.random() < 0.4
     blade = _jittered(_REDS if red else _GREENS, rng)
@@ -80,10 +95,12 @@ def random_variety(rng: Rng) -> Variety:
     )
 
 
-def _plants(places: Array, width: float, rng: Rng) -> list[Mesh]:
-    first, second = random_variety(rng), random_variety(rng)
+def _plants(
+    places: Array, width: float, rng: Rng, usual_share: float = 0.25, spread: float | None = None
+) -> list[Mesh]:
+    first, second = random_variety(rng, usual_share), random_variety(rng, usual_share)
     mixed, border = rng.random() < 0.3, rng.choice(places[:, 0])
-    empty_share, spread = rng.choice([0, 0.05, 0.3]), rng.uniform(0.04, 0.2)
+    empty_share, spread = rng.choice([0, 0.05, 0.3]), spread or rng.uniform(0.04, 0.2)
     plants: list[Mesh] = []
     for place in places[rng.random(len(places)) >= empty_share]:
         variety = first if (rng.random() < 0.7 if mixed else place[0] >= border) else second

@@ -125,4 +125,4 @@ def _grain_tile() -> Array:
 def _grain(points: Array) -> Array:
     x, y = (((points[..., i] + 0.7 * points[..., 2]) * _TEXELS_PER_METRE) for i in (0, 1))
     x, y = (texel - 512 * np.floor(texel / 512) for texel in (x, y))
-    return cv2.remap(_grain_tile(), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    return np.asarray(cv2.remap(_grain_tile(), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import from_xyz_rpy
 from greenhouse_inspector.core.site import Bench, Site, Slot
 from greenhouse_inspector.sim.mesh import Mesh, boxes, discs, join
@@ -12,6 +13,7 @@ from greenhouse_inspector.sim.plants import BUTTERHEAD, RED_LOLLO, grow, typical
 
 AIR_CELSIUS = 22.0
 BOARD_CELSIUS = 26.0
+MAX_SLOTS = 4000
 _BOARD_THICKNESS = 0.1
 
 
@@ -33,8 +35,14 @@ class Scene:
     plants: dict[str, TruePlant]
 
 
+def check_size(site: Site) -> None:
+    if (slots := sum(bench.rows * bench.columns for bench in site.benches)) > MAX_SLOTS:
+        raise InputError(f"the site has {slots} slots, and the simulator grows up to {MAX_SLOTS}")
+
+
 def build_scene(site: Site, seed: int) -> Scene:
     """The same site and seed always give the same crop."""
+    check_size(site)
     rng = np.random.default_rng(seed)
     parts = [_floor(site), *(_bench(bench) for bench in site.benches)]
     plants: dict[str, TruePlant] = {}

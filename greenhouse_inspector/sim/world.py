@@ -70,9 +70,7 @@ class World:
         self.seconds = 0.0
         self._planner = Planner(site_grid(site), self.description.footprint)
         first = stop_for(site.slot(patrol_order(site)[0]), site, self.scara, ViewSettings()).pose
-        self.base = Mover(
-            np.array(first) - 0.8 * np.array([math.cos(first.yaw), math.sin(first.yaw), 0])
-        )
+        self.base = Mover(np.array(first))
         self.arm = Mover(np.array(ArmSettings().folded))
 
     @cached_property

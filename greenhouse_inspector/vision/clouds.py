@@ -101,6 +101,13 @@ def polygon_area(corners: Array) -> float:
     return cv2.contourArea((corners - corners[0]).astype(np.float32)) if len(corners) > 2 else 0.0
 
 
+def centroid(corners: Array) -> Array:
+    moments = cv2.moments((corners - corners[0]).astype(np.float32).reshape(-1, 1, 2))
+    if moments["m00"] < 1e-9:
+        return np.asarray(corners.mean(axis=0))
+    return np.asarray(corners[0] + np.array([moments["m10"], moments["m01"]]) / moments["m00"])
+
+
 def longest_chord(corners: Array) -> float:
     spots = corners[:, 0] + 1j * corners[:, 1]
     return float(np.abs(spots[:, None] - spots).max())

@@ -19,7 +19,7 @@ def draw_overlay(
 ) -> Array:
     """Cyan outlines have a size, orange ones do not, and the aimed plant is magenta."""
     scale = _WIDTH / max(color.shape[:2])
-    picture = cv2.resize(
+    picture: Array = cv2.resize(
         color,
         None,
         fx=scale,

@@ -2,7 +2,7 @@
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.capture import Capture, Frame, LoneCloud
-from greenhouse_inspector.core.observation import Observation, numbered
+from greenhouse_inspector.core.observation import Instance, Observation, numbered
 from greenhouse_inspector.crops.lettuce.measure import NAME, measure_capture, measure_cloud
 from greenhouse_inspector.crops.lettuce.plants import Plant, place_plants, refined
 from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
@@ -11,20 +11,29 @@ from greenhouse_inspector.crops.lettuce.weight import WeightModel
 from greenhouse_inspector.vision.yolo import Segmenter
 
 
-class Lettuce:
+class Measurer:
+    """Everything up to the weight model, which has a node of its own."""
+
     name = NAME
     traits = TRAITS
 
     def __init__(self, settings: LettuceSettings | None = None) -> None:
         self.settings = settings or LettuceSettings()
         self.segmenter = Segmenter(self.settings.segmenter, NAME, self.settings.threads)
-        self.weight_model = WeightModel.load(self.settings.weight_model)
 
-    def observe(self, frame: Frame) -> list[Observation]:
-        return self.weight_model.weigh(self.measure(frame))
+    def outlines(self, color: Array) -> list[Instance]:
+        return refined(self.segmenter(color, self.settings.min_score), color, self.settings)
+
+    def locate(self, capture: Capture) -> list[Plant]:
+        instances = self.outlines(capture.color)
+        return place_plants(
+            capture, instances, numbered(instances, capture.color.shape), self.settings
+        )
+
+    def aim_points(self, capture: Capture) -> list[Array]:
+        return [point for plant in self.locate(capture) if (point := plant.aim_point) is not None]
 
     def measure(self, frame: Frame) -> list[Observation]:
-        """Everything but the weight model's estimates."""
         if isinstance(frame, LoneCloud):
             return [measure_cloud(frame)]
         found = self.segmenter(frame.color, self.settings.min_score)
@@ -34,14 +43,11 @@ class Lettuce:
         }
         return measure_capture(frame, found, self.settings, models)
 
-    def locate(self, capture: Capture) -> list[Plant]:
-        """Just where the plants are."""
-        instances = refined(
-            self.segmenter(capture.color, self.settings.min_score), capture.color, self.settings
-        )
-        return place_plants(
-            capture, instances, numbered(instances, capture.color.shape), self.settings
-        )
 
-    def aim_points(self, capture: Capture) -> list[Array]:
-        return [point for plant in self.locate(capture) if (point := plant.aim_point) is not None]
+class Lettuce(Measurer):
+    def __init__(self, settings: LettuceSettings | None = None) -> None:
+        super().__init__(settings)
+        self.weight_model = WeightModel.load(self.settings.weight_model)
+
+    def observe(self, frame: Frame) -> list[Observation]:
+        return self.weight_model.weigh(self.measure(frame))

@@ -1,8 +1,8 @@
 """What the weight model sees.
 
-Shape is read from the canopy's upper surface on a grid that scales with the plant, so each patch
-of it counts once however many points fell there, and leaf sides seen only at a slant count not
-at all. Colour is relative to the board's, so the light's cancels.
+Shape is read from the canopy's upper surface, on a grid that scales with the plant. Every measure
+is a weighted mean over its cells and none is an extreme, since extremes grow with the number of
+points. Colour is relative to the board's, so the light's cancels.
 """
 
 import math
@@ -14,81 +14,94 @@ from greenhouse_inspector.crops.lettuce.head import Head
 from greenhouse_inspector.vision import clouds
 
 _CELLS_ACROSS = 12
-_SKIN = 0.012
+_SKIN = 0.015  # points count e times less for each such depth below their cell's top
+_THIN_CELL = 0.25  # a cell with this share of the usual points counts half
 _LEVELS = (50, 70, 85)
-_PERCENTILES = (10, 30, 50, 70, 90)
+_PERCENTILES = (15, 30, 50, 70, 90, 97)
+_RISES_DEG = (0, 25, 50, 70)
+_DIRECTIONS = np.array(
+    [
+        (math.cos(rise) * math.cos(azimuth), math.cos(rise) * math.sin(azimuth), math.sin(rise))
+        for rise in np.radians(_RISES_DEG)
+        for azimuth in np.linspace(0, math.tau, 16, endpoint=False)
+    ]
+)
+_SOFTENING = 0.02  # keeps the ratios of a seedling's few millimetres from swinging
 
 
-def weight_features(head: Head, traits: dict[str, float], white: Array | None) -> dict[str, float]:
+def weight_features(head: Head, diameter: float, white: Array | None) -> dict[str, float]:
     """`white` is the board's colour, or None where colours cannot be trusted."""
-    cell = max(traits["diameter"], 0.02) / _CELLS_ACROSS
-    numbers, shape = clouds.cell_numbers(head.points[:, :2], cell)
-    highest = np.full(shape[0] * shape[1], -np.inf, head.points.dtype)
-    np.maximum.at(highest, numbers, head.points[:, 2])
-    on_top = head.points[:, 2] > highest[numbers] - _SKIN
-    skin, numbers = head.keeping(on_top), numbers[on_top]
-    view = {
+    cell = max(diameter, 0.02) / _CELLS_ACROSS
+    numbers, _ = clouds.cell_numbers(head.points[:, :2], cell)
+    counts = np.bincount(numbers)
+    used = np.flatnonzero(counts)
+    upper = np.exp((head.points[:, 2] - head.points[:, 2].max()) / _SKIN, dtype=float)
+    totals = np.bincount(numbers, upper)[used]
+
+    def by_cell(columns: Array) -> Array:
+        return np.stack(
+            [np.bincount(numbers, upper * column)[used] / totals for column in columns], axis=1
+        )
+
+    filled = counts[used] / (counts[used] + _THIN_CELL * len(numbers) / _CELLS_ACROSS**2)
+    canopy = by_cell(head.points.T)
+    features = {
         "elevation": math.degrees(head.elevation),
         "distance": head.distance,
         "slant": math.cos(head.elevation),
         "crowding": head.crowding,
-    }
-    if white is None or skin.colors is None:
-        return view | _shape(
-            head, head.facing_lens(clouds.cell_means(numbers, skin.points)), cell, traits
-        )
-    b, g, r = np.log((skin.colors + np.float32(3)) / (white + 3)).T
-    tones = np.stack([(b + g + r) / 3, r - g, b - g], axis=1)
-    cells = clouds.cell_means(numbers, np.hstack([skin.points, tones, tones**2]))
-    canopy = head.facing_lens(cells[:, :3])
-    return view | _shape(head, canopy, cell, traits) | _colour(canopy, cells[:, 3:6], cells[:, 6:])
+    } | _shape(canopy, filled, cell)
+    if white is None or head.colors is None:
+        return features
+    b, g, r = np.log((head.colors.T + np.float32(3)) / (white[:, None] + 3).astype(np.float32))
+    tones = np.array([(b + g + r) / 3, r - g, b - g])
+    return features | _colour(canopy, filled, by_cell(tones), by_cell(tones**2))
 
 
-def _shape(head: Head, canopy: Array, cell: float, traits: dict[str, float]) -> dict[str, float]:
-    x, y, z = canopy.T
-    z = np.maximum(z, 0.003)
-    area = clouds.polygon_area(clouds.outline(canopy[:, :2])) + cell**2
-    ordered = np.sort(z)
-    top = float(ordered[-max(1, len(z) // 20) :].mean())
-    from_axis = np.hypot(x, y)
-    sizes = {
-        "height": head.height,
-        "top": top,
-        "diameter": traits["diameter"],
-        "spread": 2 * math.sqrt(float(np.linalg.eigvalsh(np.cov(x, y, bias=True))[1])),
-        "width": float(np.ptp(x)),
-        "near_reach": -float(y.min()),
-        "hull_side": math.sqrt(traits["projected_area"]),
-        "cover_side": math.sqrt(traits["cover_area"]),
-        "volume_side": float(area * z.mean()) ** (1 / 3),
-        "tall_volume_side": float(area * (z**2).mean()) ** (1 / 4),
-        "heart_height": float(
-            np.average(z, weights=np.exp(-((from_axis / (2.5 * cell)) ** 2)) + 1e-9)
-        ),
+def _shape(canopy: Array, filled: Array, cell: float) -> dict[str, float]:
+    """One size, and the other lengths as ratios to it."""
+    share, z = filled / filled.sum(), np.maximum(canopy[:, 2], 0.003)
+    flat = canopy[:, :2] - share @ canopy[:, :2]
+    minor, major = 2 * np.sqrt(np.linalg.eigvalsh(flat.T * share @ flat) + cell**2 / 12)
+    from_axis, order = np.hypot(*flat.T), np.argsort(z)
+    heights = np.interp(
+        np.divide(_PERCENTILES, 100), np.cumsum(share[order]) - share[order] / 2, z[order]
+    )
+    lengths = {
+        "major": major,
+        "minor": minor,
+        "cover_side": cell * math.sqrt(filled.sum()),
+        "heart_height": _mean(z, share * np.exp(-((from_axis / (2.5 * cell)) ** 2))),
     }
-    sizes |= {f"height_p{p}": float(ordered[len(z) * p // 100]) for p in _PERCENTILES}
+    lengths |= {f"height_p{p}": height for p, height in zip(_PERCENTILES, heights, strict=True)}
+    # A soft convex hull, which gaps hidden between the leaves do not change.
+    along = np.maximum(np.column_stack([flat, z]) @ _DIRECTIONS.T, 0)
+    reaches = ((share @ along**8) ** (1 / 8)).reshape(len(_RISES_DEG), -1).mean(axis=1)
+    lengths |= {f"reach_{rise}": reach for rise, reach in zip(_RISES_DEG, reaches, strict=True)}
     for level in _LEVELS:
         # A soft edge, so that one cell crossing the level does not make a step.
-        above = np.clip((z / top - level / 100) / 0.2 + 0.5, 0, 1)
-        sizes[f"side_above_{level}"] = cell * math.sqrt(float(above.sum()))
-        sizes[f"width_above_{level}"] = 2 * math.sqrt(float(np.average(x**2, weights=above)))
-    size = sizes.pop("volume_side")
-    ratios = {
-        f"{name}_ratio": math.log((max(length, 0) + 0.02) / (size + 0.02))
-        for name, length in sizes.items()
+        above = filled * np.clip((z / heights[-1] - level / 100) / 0.2 + 0.5, 0, 1)
+        lengths[f"side_above_{level}"] = cell * math.sqrt(above.sum())
+        lengths[f"radius_above_{level}"] = math.sqrt(_mean(from_axis**2, above))
+    size = float(math.pi * minor * major * (share @ z)) ** (1 / 3)
+    return {"size": size} | {
+        f"{name}_ratio": math.log((length + _SOFTENING) / (size + _SOFTENING))
+        for name, length in lengths.items()
     }
-    return {"size": size} | ratios
 
 
-def _colour(canopy: Array, means: Array, squares: Array) -> dict[str, float]:
+def _colour(canopy: Array, filled: Array, means: Array, squares: Array) -> dict[str, float]:
     """Varieties differ in density, and colour is what tells them apart."""
-    outwards = np.argsort(np.hypot(*(canopy[:, :2] - canopy[:, :2].mean(axis=0)).T))
-    heart, rim = means[outwards[: len(means) // 4 + 1]], means[outwards[len(means) * 3 // 5 :]]
-    mean = means.mean(axis=0)
+    z = np.maximum(canopy[:, 2], 0.003)
+    # The low rim is the first thing that a slant or a neighbour hides.
+    weights = filled * z**2 / (filled @ z**2)
+    outwards = np.hypot(*(canopy[:, :2] - weights @ canopy[:, :2]).T)
+    outwards -= weights @ outwards
+    mean = weights @ means
     measures = {
         "mean": mean,
-        "spread": np.sqrt(np.maximum(squares.mean(axis=0) - mean**2, 0)),
-        "heart": heart.mean(axis=0) - rim.mean(axis=0),
+        "spread": np.sqrt(np.maximum(weights @ squares - mean**2, 0)),
+        "heart": -(weights * outwards) @ means / (math.sqrt(weights @ outwards**2) + 1e-6),
     }
     return {
         f"colour_{tone}_{measure}": float(value)
@@ -96,3 +109,7 @@ def _colour(canopy: Array, means: Array, squares: Array) -> dict[str, float]:
         for tone, value in zip(("lightness", "redness", "blueness"), values, strict=True)
         if (tone, measure) != ("lightness", "mean")  # sun patches and exposure change it
     }
+
+
+def _mean(values: Array, weights: Array) -> float:
+    return float(values @ weights / (weights.sum() + 1e-9))

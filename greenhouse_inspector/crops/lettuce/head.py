@@ -7,8 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.vision.clouds import centroid, outline
 
 _TIP_AREA = 12e-6
+_AXIS_LEVELS = (0.62, 0.74, 0.84, 0.92)
+_SKIRT = 0.2
+_MOST_DISAGREEMENT = 0.03
+_HIDDEN_SIDE = 0.025  # of its height: how far a side view pulls both estimates towards the lens
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Head:
     spacing: float  # between neighbouring points
     colors: Array | None = None  # BGR, one for each point
     crowding: float = 0.0  # the share of its outline in the picture that meets other plants
+    fringe: float = 0.0  # how much wider the leaves are than their outermost points
 
     def keeping(self, which: Array) -> "Head":
         colors = None if self.colors is None else self.colors.compress(which, axis=0)
@@ -33,23 +39,20 @@ class Head:
     def middle(self) -> Array:
         """On the plant's axis, at half its height.
 
-        The axis comes from the upper leaves, which neither the head nor its neighbours hide.
+        Two estimates of the axis are averaged: the middle of the upper leaves, which nothing
+        hides, and the axis of a dome fitted to all that shows.
         """
         sample = self.points[:: len(self.points) // 1500 + 1]
-        centres = []
-        for level in (0.55, 0.7):
-            upper = sample[sample[:, 2] >= min(level * self.height, sample[:, 2].max()), :2]
-            ordered = np.sort(upper, axis=0)
-            trim = len(ordered) // 25
-            centres.append((ordered[trim] + ordered[-1 - trim]) / 2)
-        return np.append(np.mean(centres, axis=0), self.height / 2)
-
-    @cached_property
-    def radius(self) -> float:
-        """Half the width across the line of sight, leaving out stray leaves."""
-        ordered = np.sort(self.facing_lens(self.points[:: len(self.points) // 1500 + 1])[:, 0])
-        trim = len(ordered) // 50
-        return float(ordered[-1 - trim] - ordered[trim]) / 2
+        z = sample[:, 2]
+        top = min(self.height, z.max())
+        levels = (sample.compress(z >= min(share * top, top), axis=0) for share in _AXIS_LEVELS)
+        crown = np.mean([centroid(outline(level[:, :2])) for level in levels], axis=0)
+        x, y, z = (sample.compress(z >= min(_SKIRT * top, top), axis=0) - np.append(crown, 0)).T
+        terms = np.array([2 * x, 2 * y, z**2, np.ones_like(z)])
+        dome = np.linalg.lstsq(terms @ terms.T, terms @ (x**2 + y**2), rcond=None)[0][:2]
+        away = (crown - self.lens[:2]) / math.dist((*crown, 0), self.lens)
+        axis = crown + np.clip(dome, -_MOST_DISAGREEMENT, _MOST_DISAGREEMENT) / 2
+        return np.append(axis + _HIDDEN_SIDE * self.height * away, self.height / 2)
 
     @property
     def distance(self) -> float:
@@ -58,11 +61,3 @@ class Head:
     @property
     def elevation(self) -> float:
         return math.atan2(self.lens[2] - self.middle[2], math.dist(self.lens[:2], self.middle[:2]))
-
-    def facing_lens(self, points: Array) -> Array:
-        """`points` about the plant's axis, turned so that y runs away from the lens."""
-        away = self.middle[:2] - self.lens[:2]
-        angle = math.atan2(away[0], away[1])
-        cos, sin = math.cos(angle), math.sin(angle)
-        turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
-        return np.asarray((points - np.append(self.middle[:2], 0).astype(np.float32)) @ turn)

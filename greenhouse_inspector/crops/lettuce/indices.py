@@ -6,11 +6,11 @@ from greenhouse_inspector.core.arrays import Array
 
 
 def colour_indices(colors: Array) -> dict[str, float]:
-    """`colors` is (n, 3) BGR. Averaging first keeps the ratios finite where single pixels are black."""
+    """`colors` is (n, 3) BGR. Averaging first keeps the ratios finite over black pixels."""
     pixels = colors.astype(np.float32)
     totals = pixels @ np.ones(3, np.float32)
     weights = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 0)
-    b, g, r = np.maximum(weights @ pixels / max(np.count_nonzero(totals), 1), 1e-3).tolist()
+    b, g, r = np.maximum(weights @ pixels / (np.count_nonzero(totals) or 1), 1e-3).tolist()
     excess_green, excess_red = 2 * g - r - b, 1.4 * r - g
     return {
         "exr": excess_red,

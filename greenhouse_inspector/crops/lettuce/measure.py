@@ -46,7 +46,7 @@ class _Findings:
 
     def add_head(self, head: Head, light: Lighting) -> None:
         if self.add(sizes := morphology(head), "implausible_size"):
-            self.features = weight_features(head, sizes, light.white)
+            self.features = weight_features(head, sizes["diameter"], light.white)
 
     def fields(self) -> dict[str, Any]:
         traits = {

@@ -24,8 +24,8 @@ def morphology(head: Head) -> dict[str, float]:
     diameter = clouds.longest_chord(rim)
     return {
         "height": head.height,
-        "crown_width": float(np.ptp(x)),
-        "diameter": diameter,
+        "crown_width": float(np.ptp(x)) + head.fringe,
+        "diameter": diameter + head.fringe,
         "mean_height": clouds.mean_span(x, z),
         "mean_width": clouds.mean_span(z, x),
         "projected_area": clouds.polygon_area(rim),

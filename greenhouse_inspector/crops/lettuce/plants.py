@@ -12,17 +12,14 @@ from greenhouse_inspector.core.pose import apply
 from greenhouse_inspector.core.site import Bench
 from greenhouse_inspector.crops.lettuce.head import Head
 from greenhouse_inspector.crops.lettuce.reconstruct import (
-    crowding,
     depth_noise,
     median_depth,
+    neighbours,
     reconstruct,
-    without_neighbours,
 )
 from greenhouse_inspector.crops.lettuce.refine import refine
 from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
 from greenhouse_inspector.vision.board import Board, Ground, board_of_bench, board_under_plants
-
-_TOUCHING = 0.02
 
 
 @dataclass
@@ -51,21 +48,14 @@ def place_plants(
     plants = [Plant(instance) for instance in instances]
     boards = Boards(capture, numbers)
     for number, plant in enumerate(plants, 1):
-        crowded = crowding(plant.instance, numbers, number)
-        if crowded > _TOUCHING:
+        others = neighbours(plant.instance, numbers, number)
+        if (others & plant.instance.mask).any():
             plant.flags.append("touching")
         x0, y0, x1, y1 = plant.instance.box
         if min(x0, y0, numbers.shape[1] - x1, numbers.shape[0] - y1) <= 1:
             plant.flags.append("cut_off")
-        if flag := _place(plant, capture, boards, crowded, settings):
+        if flag := _place(plant, capture, boards, others, settings):
             plant.flags.append(flag)
-    for board in {id(plant.board): plant.board for plant in plants}.values():
-        heads = [plant.head for plant in plants if plant.head and plant.board is board]
-        for plant in plants:
-            if board and plant.head and plant.board is board:
-                if "touching" in plant.flags:
-                    plant.head = without_neighbours(plant.head, heads)
-                plant.middle = apply(np.linalg.inv(board.from_camera), plant.head.middle)
     return plants
 
 
@@ -97,7 +87,7 @@ class Boards:
 
 
 def _place(
-    plant: Plant, capture: Capture, boards: Boards, crowded: float, settings: LettuceSettings
+    plant: Plant, capture: Capture, boards: Boards, others: Array, settings: LettuceSettings
 ) -> str | None:
     """Fill in what can be known, and return the flag that says what stopped the rest."""
     depth, camera, instance = capture.depth, capture.camera, plant.instance
@@ -117,8 +107,8 @@ def _place(
         return "too_far"
     if max(board.roughness, depth_noise(instance, depth)) > settings.max_depth_noise:
         return "depth_noisy"
-    head = reconstruct(instance, capture, board, crowded, settings)
+    head = reconstruct(instance, others, capture, board, settings)
     if isinstance(head, str):
         return head
-    plant.head = head
+    plant.head, plant.middle = head, apply(np.linalg.inv(board.from_camera), head.middle)
     return None

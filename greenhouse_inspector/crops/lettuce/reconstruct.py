@@ -1,7 +1,6 @@
 """From masks and depth to one clean cloud for each plant."""
 
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -17,6 +16,7 @@ from greenhouse_inspector.vision.board import Board
 from greenhouse_inspector.vision.clouds import largest_cluster
 
 _MOST_POINTS = 9000
+_BORDER = 3  # pixels by which the line between two plants may be wrong
 _BOARD_SKIN = 0.006
 _BLOCK = np.ones((3, 3), np.uint8)
 _NO_READING = np.float32(100)
@@ -30,17 +30,30 @@ def median_depth(instance: Instance, depth: Array) -> float | None:
     return float(readings[len(readings) // 2]) if 3 * len(readings) > len(under) else None
 
 
-def crowding(instance: Instance, numbers: Array, number: int) -> float:
-    """The share of the pixels just outside the mask that are other plants'."""
+def neighbours(instance: Instance, numbers: Array, number: int) -> Array:
+    """Which pixels of the instance's box are at or near another plant."""
     x0, y0, x1, y1 = instance.box
-    patch = numbers[max(y0 - 3, 0) : y1 + 3, max(x0 - 3, 0) : x1 + 3]
-    own = (patch == number).view(np.uint8)
-    ring = patch[cv2.dilate(own, _BLOCK, iterations=2) > own]
-    return np.count_nonzero(ring) / max(len(ring), 1)
+    left, top = max(x0 - _BORDER, 0), max(y0 - _BORDER, 0)
+    patch = numbers[top : y1 + _BORDER, left : x1 + _BORDER]
+    near = cv2.dilate(((patch != number) & (patch > 0)).view(np.uint8), _BLOCK, iterations=_BORDER)
+    return np.asarray(near[y0 - top : y1 - top, x0 - left : x1 - left].view(bool))
+
+
+def crowding(mask: Array, others: Array) -> float:
+    """The share of the outline that meets other plants."""
+    rim = others[mask & ~_inside(mask)]
+    return float(np.count_nonzero(rim) / len(rim)) if len(rim) else 0.0
+
+
+def _inside(mask: Array) -> Array:
+    eroded = cv2.erode(
+        mask.view(np.uint8), _BLOCK, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
+    )
+    return np.asarray(eroded.view(bool))
 
 
 def reconstruct(
-    instance: Instance, capture: Capture, board: Board, crowded: float, settings: LettuceSettings
+    instance: Instance, others: Array, capture: Capture, board: Board, settings: LettuceSettings
 ) -> Head | str:
     """The plant's cloud, or the flag that says why there is none."""
     depth, camera = capture.depth, capture.camera
@@ -51,13 +64,11 @@ def reconstruct(
     raw = depth[instance.window][::step, ::step]
     gate = max(0.1, max(instance.mask.shape) * typical / camera.fx)
     readings = mask & (raw > 0) & (np.abs(raw - np.float32(typical)) < gate)
-    # The rim's own depth is often the ground's or a blend, so it takes its inner neighbour's.
-    inner = cv2.erode(
-        mask.view(np.uint8), _BLOCK, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
-    ).view(bool)
-    trusted = readings & inner if 2 * np.count_nonzero(inner) > np.count_nonzero(mask) else readings
+    # The rim's depth is often the ground's, a neighbour's or a blend, so it is filled from inside.
+    inner = _inside(mask) & ~others[::step, ::step]
+    trusted = readings & inner if 3 * np.count_nonzero(inner) > np.count_nonzero(mask) else readings
     filled = np.where(trusted, raw, _NO_READING)
-    for _ in range(3):
+    for _ in range(_BORDER + 2):
         filled = np.where(filled < _NO_READING, filled, cv2.erode(filled, _BLOCK))
     smooth = cv2.medianBlur(filled, 3)
     rows, columns = np.nonzero(mask & (smooth < _NO_READING))
@@ -72,7 +83,15 @@ def reconstruct(
         .take(rows * mask.shape[1] + columns, axis=0)
     )
     spacing = step * typical / camera.fx
-    head = Head(apply(board.from_camera, seen), board.from_camera[:3, 3], spacing, colors, crowded)
+    crowded = crowding(mask, others[::step, ::step])
+    head = Head(
+        apply(board.from_camera, seen),
+        board.from_camera[:3, 3],
+        spacing,
+        colors,
+        crowded,
+        fringe=spacing,
+    )
     head = head.keeping(np.abs(head.points[:, 2]) > _BOARD_SKIN)
     radius = max(settings.cluster_radius, 5 * spacing)
     head = head.keeping(largest_cluster(head.points, radius, settings.cluster_min_points))
@@ -88,24 +107,3 @@ def depth_noise(instance: Instance, depth: Array) -> float:
     return (
         float(np.partition(bends, len(bends) // 3)[len(bends) // 3]) * 0.95 if len(bends) else 0.0
     )
-
-
-def without_neighbours(head: Head, others: Sequence[Head]) -> Head:
-    """Drop the points that a mask took from the next plant: those deep inside that one."""
-    x, y, z = head.points.T
-
-    def remoteness(plant: Head) -> Array:
-        flat = (
-            (x - np.float32(plant.middle[0])) ** 2 + (y - np.float32(plant.middle[1])) ** 2
-        ) / np.float32(plant.radius**2 + 1e-6)
-        return np.asarray(
-            flat + (np.maximum(z, 0) / np.float32(max(plant.height, 0.01))) ** 2 * 0.5
-        )
-
-    own, keep = remoteness(head), np.ones(len(x), bool)
-    for other in others:
-        if other is not head and math.dist(head.middle[:2], other.middle[:2]) < 1.6 * (
-            head.radius + other.radius
-        ):
-            keep &= (own < 1.2) | (own < 1.5 * remoteness(other))
-    return head.keeping(keep) if FEWEST_POINTS <= np.count_nonzero(keep) < len(keep) else head

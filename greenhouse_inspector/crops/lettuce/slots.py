@@ -79,7 +79,7 @@ def _is_bare(slot: Slot, capture: Capture, pose: Array, numbers: Array) -> bool:
         board = (np.abs(above) < _BARE) & (numbers[rows, columns] == 0)
         through = (depth > probes[:, 2] + 0.02) & (above > -_BARE) & (lift > 0)
         if np.count_nonzero((board | through) & (depth > 0)) >= 0.85 * max(
-            np.count_nonzero(depth), 15
+            int(np.count_nonzero(depth)), 15
         ):
             return True
     return False

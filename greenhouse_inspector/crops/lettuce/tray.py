@@ -62,13 +62,24 @@ def lift_from_tray(cloud: LoneCloud) -> Potted | str:
     above = points[:, 2]
     leafy = (~tray & ~(tag_colored & (above < _TRAY_RELIEF + 0.01))) & (above > -0.03)
     plant = np.flatnonzero(leafy)
-    plant = plant[largest_cluster(points[plant], max(3 * spacing, 0.035), 4)]
+    plant = plant[_one_plant(points[plant], spacing)]
     if len(plant) < FEWEST_POINTS or np.percentile(above[plant], 95) < 0.012:
-        return "missing"
+        # With no tray in the cloud, the lowest leaves were taken for one.
+        return "missing" if np.percentile(above, 90) < _TRAY_RELIEF else "no_bench"
     head = Head(
         points[plant], from_camera[:3, 3], spacing, None if colors is None else colors[plant]
     )
     return Potted(head, from_camera, white)
+
+
+def _one_plant(points: Array, spacing: float) -> Array:
+    """A seedling's leaves may seem detached, so the plant is a loose cluster; but nothing above
+    its tight core is a leaf."""
+    core = largest_cluster(points, max(3 * spacing, 0.012), 4)
+    if not core.any():
+        return core
+    loose = largest_cluster(points, max(3 * spacing, 0.04), 4)
+    return np.asarray(loose & (points[:, 2] <= points[core, 2].max()))
 
 
 def _by_color(reflectance: Array) -> tuple[Array, Array]:
