@@ -1,0 +1,73 @@
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+COLCON_BUILD := --log-base .venv/log build --merge-install --build-base .venv/build --install-base .venv
+DEFINITIONS := $(shell find interfaces -type f)
+DATA ?= ../shared/data
+
+.PHONY: setup demo test lint peers pins models
+setup: .venv/.interfaces
+
+demo: setup
+	@$(BIN)/greenhouse demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: setup .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# Set-up talks on stderr, so that `make -s demo ARGS=--json` prints nothing but JSON.
+.venv/.package: setup.py requirements/pins.txt
+	@echo "Installing into .venv" >&2
+	@$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	@$(BIN)/python -m pip install --quiet uv >&2
+	@$(INSTALL) $(if $(ROS_DISTRO),"numpy<2",--constraint requirements/pins.txt) --editable .
+	@$(BIN)/python -m compileall -q greenhouse_inspector
+	@touch $@
+
+.venv/.test: .venv/.package requirements/test.txt
+	@$(INSTALL) $(if $(ROS_DISTRO),"numpy<2",--constraint requirements/pins.txt) -r requirements/test.txt
+	@touch $@
+
+.venv/.interfaces: .venv/.package requirements/ros.txt $(DEFINITIONS)
+ifdef ROS_DISTRO
+	@echo "Building the messages against ROS 2 $(ROS_DISTRO)" >&2
+	@colcon $(COLCON_BUILD) --base-paths interfaces/greenhouse_interfaces \
+		--cmake-args -DBUILD_TESTING=OFF "-DCMAKE_INSTALL_RPATH=$(VENV)/lib" >&2
+	@$(BIN)/python interfaces/preload.py
+else ifeq ($(shell uname -m),x86_64)
+	@echo "Installing ROS 2 wheels and building the messages (about a minute)" >&2
+	@$(INSTALL) --constraint requirements/pins.txt -r requirements/ros.txt
+	@PATH="$(VENV)/bin:$$PATH" AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)" \
+		$(BIN)/colcon $(COLCON_BUILD) --event-handlers console_direct- console_stderr- \
+		--base-paths interfaces/greenhouse_interfaces interfaces/stand_ins/*_msgs \
+		--cmake-args -GNinja -DBUILD_TESTING=OFF \
+		"-DCMAKE_PROJECT_INCLUDE=$(CURDIR)/interfaces/ros_wheels_fix.cmake" \
+		>.venv/colcon.log 2>&1 || { cat .venv/colcon.log .venv/log/latest/*/stdout_stderr.log >&2; exit 1; }
+else
+	@echo "No ROS 2 is sourced and its wheels are for x86-64, so the demo will run in one process" >&2
+endif
+	@touch $@
+
+# What `python -m benchmarks lettuce` compares with, in an environment of their own.
+peers:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --editable ".[train]" open3d-cpu plantcv
+
+pins: .venv/.package
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		setup.py requirements/ros.txt requirements/test.txt --output-file requirements/pins.txt
+
+# The shipped models. The segmenter needs the `train` extra; it resumes if it is interrupted.
+models:
+	greenhouse train lettuce $(DATA)/lettuce-clouds \
+		--credits models/lettuce-weight/credits.yaml --out models/lettuce-weight
+	greenhouse train lettuce $(DATA)/lettuce-rafts $(DATA)/lettuce-photos/field \
+		--extra $(DATA)/lettuce-photos models/lettuce-seg/model-labelled \
+		--backgrounds $(DATA)/strawberry-ripeness/images/train \
+		--credits models/lettuce-seg/credits.yaml --out models/lettuce-seg

@@ -1,0 +1,1 @@
+"""Speed against peers, and accuracy against the simulator's truth."""

@@ -1,0 +1,36 @@
+"""Timing, and the row that every benchmark prints."""
+
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+Row = dict[str, Any]
+
+
+def row(
+    name: str, ours: float, unit: str, peer: float | None = None, more_is_better: bool = False
+) -> Row:
+    ratio = None if peer is None else round(ours / peer if more_is_better else peer / ours, 3)
+    return {
+        "name": name,
+        "ours": round(float(ours), 3),
+        "peer": None if peer is None else round(float(peer), 3),
+        "unit": unit,
+        "ratio": ratio,
+    }
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    """The median after a warm-up, of at least 3 runs and a second's worth."""
+    work()
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < 1:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def race(name: str, ours: Callable[[], object], peer: Callable[[], object] | None) -> Row:
+    return row(name, milliseconds(ours), "ms", milliseconds(peer) if peer else None)
