@@ -67,7 +67,7 @@ class Camera:
 
     def backproject(self, columns: Array, rows: Array, depth: Array | float) -> Array:
         """Pixels and their depths to (n, 3) float32 points in the optical frame."""
-        points = np.empty((len(columns), 3), np.float32)
+        points = np.empty((len(columns), 3), np.float32, order="F")
         if self.distortion and len(columns):
             pixels = np.stack([columns, rows], axis=1).astype(np.float32)[:, None]
             x, y = cv2.undistortPoints(pixels, self.matrix, np.array(self.distortion))[:, 0].T

@@ -38,15 +38,15 @@ def from_xyz_rpy(xyz: Sequence[float] | Array, rpy: Sequence[float] = (0, 0, 0))
 
 
 def from_quaternion(xyz: Sequence[float], xyzw: Sequence[float]) -> Array:
-    from scipy.spatial.transform import Rotation  # slow to import, and photos never need it
-
+    x, y, z, w = np.divide(xyzw, math.hypot(*xyzw))
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
     pose = from_xyz_rpy(xyz)
-    pose[:3, :3] = Rotation.from_quat(xyzw).as_matrix()
+    pose[:3, :3] += 2 * (w * cross + cross @ cross)
     return pose
 
 
 def quaternion(pose: Array) -> list[float]:
-    from scipy.spatial.transform import Rotation
+    from scipy.spatial.transform import Rotation  # slow to import, and photos never need it
 
     return [float(part) for part in Rotation.from_matrix(pose[:3, :3]).as_quat()]
 
@@ -54,8 +54,9 @@ def quaternion(pose: Array) -> list[float]:
 def apply(pose: Array, points: Array) -> Array:
     """Transform one point or (n, 3) points, keeping their precision."""
     pose = pose.astype(points.dtype if points.dtype.kind == "f" else float)
-    moved: Array = points @ pose[:3, :3].T + pose[:3, 3]
-    return moved
+    if points.ndim == 2:  # one coordinate after another in memory, which later steps read faster
+        return np.asarray((pose[:3, :3] @ points.T + pose[:3, 3:]).T)
+    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
 
 
 def look_at(target: Array, heading: float, elevation: float, distance: float) -> Array:

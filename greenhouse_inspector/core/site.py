@@ -71,6 +71,12 @@ class Bench(Settings):
         outside = np.linalg.norm(np.maximum(beyond, 0), axis=-1)
         return np.asarray(outside + np.minimum(beyond.max(axis=-1), 0))
 
+    def holds(self, local: Array, overhang: float = 0.1) -> bool:
+        """Whether a point in the bench's own frame is over it."""
+        return bool(
+            abs(local[0]) < self.length / 2 + overhang and abs(local[1]) < self.width / 2 + overhang
+        )
+
     @cache  # noqa: B019  (benches are few, and frozen)
     def slots(self) -> list[Slot]:
         """Row 1 is next to the aisle (the right one, if both), and column 1 at the start."""

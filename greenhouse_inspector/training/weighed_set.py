@@ -48,8 +48,9 @@ class WeighedSet:
         traits = tuple(name for name in ESTIMATED if np.isfinite(self.measured(name)).all())
         truth = np.column_stack([self.measured(name) for name in traits])
         originals = [weight_views.View(i, one.features) for i, one in enumerate(self.observations)]
+        varieties = [weighing.variety.casefold() for weighing in self.weighings]
         if not (staged and self.meshes):
-            return Evidence(traits, truth, originals)
+            return Evidence(traits, truth, originals, varieties=varieties)
         rendered = weight_views.rendered_plants(_RENDERED_PLANTS, seed=0)
         with Console(stderr=True).status("Rendering the plants from other views"):
             return Evidence(
@@ -59,6 +60,7 @@ class WeighedSet:
                 list(weight_views.staged_views(self.meshes, seed=0, alone=6, packed=8)),
                 list(weight_views.from_above(rendered, seed=1)),
                 list(weight_views.staged_views(rendered, seed=2, alone=6, packed=2)),
+                varieties,
             )
 
 

@@ -1,7 +1,7 @@
 """Fits the weight model: an ensemble on log density, with intervals from held-out errors."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import GammaRegressor
@@ -20,15 +20,16 @@ from greenhouse_inspector.crops.lettuce.weight import (
 from greenhouse_inspector.training import regression
 from greenhouse_inspector.training.weight_views import STAGED_RANGE, View
 
-_RECIPE = regression.Recipe(rate=0.0015, batch=128, epochs=24, decay=0.1, ridge=30.0)
+_RECIPE = regression.Recipe(rate=0.0012, batch=128, epochs=40, decay=0.1, ridge=30.0)
 _FOLDS = 5
 _ROUNDS = 2
-_ORIGINAL_REPEATS = 8
+_ORIGINAL_REPEATS = 12
 _FEWEST_ROWS = 4000
 _SHAPE_JITTER = 0.25
 _COLOUR_JITTER = 0.25
 _COLOURLESS_SHARE = 0.15
 _SIZE_EMPHASIS = 4.0
+_MOST_VARIETIES = 12
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,30 @@ class Evidence:
     # Rendered plants have no weight. They teach only that the view must not change the answer.
     rendered_above: Sequence[View] = ()
     rendered: Sequence[View] = ()
+    varieties: Sequence[str] = ()  # of each plant
 
     def only(self, plants: Array) -> "Evidence":
         chosen = set(plants.tolist())
         originals, staged = (
             [v for v in views if v.plant in chosen] for views in (self.originals, self.staged)
         )
-        return Evidence(
-            self.traits, self.truth, originals, staged, self.rendered_above, self.rendered
-        )
+        return replace(self, originals=originals, staged=staged)
+
+    def targets(self) -> Array:
+        """Log truth, then for each variety the plant's volume, doubled if it is of that variety.
+
+        Being asked for the variety as well makes a network find what tells them apart, although
+        the variety is never an input.
+        """
+        plants = [view.plant for view in self.originals]
+        names = sorted({self.varieties[plant] for plant in plants}) if self.varieties else []
+        hints = np.zeros((len(self.truth), len(names) if 1 < len(names) <= _MOST_VARIETIES else 0))
+        if hints.size:
+            is_variety = np.equal.outer(np.array(self.varieties, object)[plants], names)
+            hints[plants] = volume_prior([view.features for view in self.originals]) + np.log1p(
+                is_variety.astype(float)
+            )
+        return np.hstack([np.log(self.truth), hints])
 
 
 def fit_weight_model(evidence: Evidence, architecture: str) -> tuple[WeightModel, float]:
@@ -58,7 +74,7 @@ def fit_weight_model(evidence: Evidence, architecture: str) -> tuple[WeightModel
     borrowed: list[tuple[Features, Array]] = []
     if evidence.rendered:
         teacher, _ = _fit(evidence, "gaussian-process", [], rounds=1)
-        logs, _ = teacher.uncorrected([view.features for view in evidence.rendered_above])
+        logs, _ = teacher.outputs([view.features for view in evidence.rendered_above])
         owners = np.array([view.plant for view in evidence.rendered_above])
         labels = {plant: logs[owners == plant].mean(axis=0) for plant in set(owners.tolist())}
         views = [*evidence.rendered_above, *evidence.rendered]
@@ -89,7 +105,7 @@ def _fit(
     ]
     plants = np.array([view.plant for view in views] + [-1] * len(borrowed))
     real = plants >= 0
-    logs = np.vstack([np.log(evidence.truth[plants[real]]), *(label for _, label in borrowed)])
+    logs = np.vstack([evidence.targets()[plants[real]], *(label for _, label in borrowed)])
 
     names = [name for name in max(rows, key=len) if name != "elevation"]
     raw = table(rows, names)
@@ -119,14 +135,13 @@ def _fit(
         for fold in range(_FOLDS):
             seen = folds != fold
             noisy = x[seen] + jitter * rng.normal(size=x[seen].shape)
-            members.append(
-                regression.fit(
-                    architecture, noisy, y[seen], importance[seen], _RECIPE, len(members)
-                )
+            fitted = regression.fit(
+                architecture, noisy, y[seen], importance[seen], _RECIPE, len(members)
             )
+            members.append(fitted)
             held_out[~seen] += REGRESSORS[architecture](members[-1], x[~seen]) / rounds
 
-    errors = ((y - held_out) * arrays["spread"])[real]
+    errors = ((y - held_out) * arrays["spread"])[real, : len(evidence.traits)]
     arrays |= _intervals(error_terms(rows)[real], errors) | dict(regression.average(members))
     grams = (np.exp(logs[real, 0]) * np.expm1(-errors[:, 0]))[: len(evidence.originals)]
     card = ModelCard(

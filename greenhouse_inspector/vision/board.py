@@ -11,8 +11,8 @@ from greenhouse_inspector.core.pose import apply
 from greenhouse_inspector.core.site import Bench
 from greenhouse_inspector.vision.clouds import densest_slab
 
-_SAMPLES = 40_000
-_FEWEST_SAMPLES = 60
+_SAMPLES = 16_000
+_FEWEST_SAMPLES = 30
 _SLAB = 0.024
 _HEIGHT_SEARCH = 0.15
 _TALLEST_CROP = 0.45
@@ -91,8 +91,9 @@ def board_under_plants(ground: Ground, pose: Array | None) -> Board | str:
 
 def _levelled(from_camera: Array, heights: Array, level: float, bench: Bench | None) -> Board:
     from_camera[2, 3] -= level
-    errors = np.abs(heights - level)
-    return Board(from_camera, 1.48 * float(np.median(errors[errors < 0.05])), bench)
+    # Only below the board is there nothing but error: above it are leaves that no mask took.
+    errors = level - heights[(heights <= level) & (heights > level - 0.05)]
+    return Board(from_camera, 1.48 * float(np.median(errors)), bench)
 
 
 def _plane_normal(points: Array, tolerance: float) -> Array:

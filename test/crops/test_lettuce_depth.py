@@ -39,6 +39,13 @@ def test_the_bench_height_is_fitted_not_taken_on_trust(lettuce):
     )
 
 
+def test_a_plant_on_no_bench_is_not_measured_from_the_nearest_one(lettuce):
+    bench = plain_bed().site.benches[0].model_copy(update={"centre": (3, 2), "height": 0.9})
+    plant = central(lettuce.observe(with_info(benches=(bench,), stop=None)))
+    assert {"off_bench", "bench_mismatch"} & set(plant.flags)
+    assert "height" not in plant.traits
+
+
 def test_under_a_closed_canopy_the_sites_height_is_used(lettuce):
     capture = plain_capture()
     board_hidden = np.where(

@@ -14,6 +14,7 @@ from greenhouse_inspector.crops.lettuce.head import Head
 from greenhouse_inspector.vision import clouds
 
 _CELLS_ACROSS = 12
+_ENOUGH_POINTS = 5000
 _SKIN = 0.015  # points count e times less for each such depth below their cell's top
 _THIN_CELL = 0.25  # a cell with this share of the usual points counts half
 _LEVELS = (50, 70, 85)
@@ -32,10 +33,12 @@ _SOFTENING = 0.02  # keeps the ratios of a seedling's few millimetres from swing
 def weight_features(head: Head, diameter: float, white: Array | None) -> dict[str, float]:
     """`white` is the board's colour, or None where colours cannot be trusted."""
     cell = max(diameter, 0.02) / _CELLS_ACROSS
-    numbers, _ = clouds.cell_numbers(head.points[:, :2], cell)
+    step = len(head.points) // _ENOUGH_POINTS + 1
+    points = head.points[::step]
+    numbers, _ = clouds.cell_numbers(points[:, :2], cell)
     counts = np.bincount(numbers)
     used = np.flatnonzero(counts)
-    upper = np.exp((head.points[:, 2] - head.points[:, 2].max()) / _SKIN, dtype=float)
+    upper = np.exp((points[:, 2] - points[:, 2].max()) / _SKIN, dtype=float)
     totals = np.bincount(numbers, upper)[used]
 
     def by_cell(columns: Array) -> Array:
@@ -44,18 +47,58 @@ def weight_features(head: Head, diameter: float, white: Array | None) -> dict[st
         )
 
     filled = counts[used] / (counts[used] + _THIN_CELL * len(numbers) / _CELLS_ACROSS**2)
-    canopy = by_cell(head.points.T)
-    features = {
-        "elevation": math.degrees(head.elevation),
-        "distance": head.distance,
-        "slant": math.cos(head.elevation),
-        "crowding": head.crowding,
-    } | _shape(canopy, filled, cell)
+    canopy = by_cell(points.T)
+    surface = _Surface(canopy, filled, cell)
+    features = (
+        {
+            "elevation": math.degrees(head.elevation),
+            "distance": head.distance,
+            "slant": math.cos(head.elevation),
+            "crowding": head.crowding,
+        }
+        | _shape(canopy, filled, cell)
+        | {"roughness": math.log(surface.spread(surface.relief) + 0.001)}
+    )
     if white is None or head.colors is None:
         return features
-    b, g, r = np.log((head.colors.T + np.float32(3)) / (white[:, None] + 3).astype(np.float32))
-    tones = np.array([(b + g + r) / 3, r - g, b - g])
-    return features | _colour(canopy, filled, by_cell(tones), by_cell(tones**2))
+    b, g, r = np.log(
+        (np.ascontiguousarray(head.colors[::step].T) + np.float32(3))
+        / (white[:, None] + 3).astype(np.float32)
+    )
+    for name, tone in {"lightness": (b + g + r) / 3, "redness": r - g, "blueness": b - g}.items():
+        squared = tone * tone
+        measures = _colour(surface, *by_cell(np.array([tone, squared, squared * tone])).T)
+        features |= {f"colour_{name}_{measure}": value for measure, value in measures.items()}
+    del features["colour_lightness_mean"]  # sun patches and exposure change it
+    return features
+
+
+class _Surface:
+    """Statistics over the canopy's cells, favouring the high ones: a slant or a neighbour hides
+    the low rim first."""
+
+    def __init__(self, canopy: Array, filled: Array, cell: float) -> None:
+        self.z = np.maximum(canopy[:, 2], 0.003)
+        self.weights = filled * self.z**2 / (filled @ self.z**2)
+        flat = (canopy[:, :2] - self.weights @ canopy[:, :2]) / cell
+        squares = (flat**2).sum(axis=1)
+        self.outwards = np.sqrt(squares)
+        near = np.exp(flat @ flat.T - (squares[:, None] + squares) / 2) * filled
+        self._near = near / near.sum(axis=1, keepdims=True)
+        self.relief = self.detail(self.z)
+
+    def detail(self, values: Array) -> Array:
+        """What is left when the mean of the cells around is taken away."""
+        return np.asarray(values - self._near @ values)
+
+    def spread(self, values: Array) -> float:
+        return math.sqrt(self.weights @ (values - self.weights @ values) ** 2)
+
+    def trend(self, values: Array, along: Array) -> float:
+        """The change in `values` over one standard deviation of `along`."""
+        return float(self.weights * (along - self.weights @ along) @ values) / (
+            self.spread(along) + 1e-6
+        )
 
 
 def _shape(canopy: Array, filled: Array, cell: float) -> dict[str, float]:
@@ -76,7 +119,11 @@ def _shape(canopy: Array, filled: Array, cell: float) -> dict[str, float]:
     lengths |= {f"height_p{p}": height for p, height in zip(_PERCENTILES, heights, strict=True)}
     # A soft convex hull, which gaps hidden between the leaves do not change.
     along = np.maximum(np.column_stack([flat, z]) @ _DIRECTIONS.T, 0)
-    reaches = ((share @ along**8) ** (1 / 8)).reshape(len(_RISES_DEG), -1).mean(axis=1)
+    reaches = (
+        ((share @ np.square(np.square(np.square(along)))) ** (1 / 8))
+        .reshape(len(_RISES_DEG), -1)
+        .mean(axis=1)
+    )
     lengths |= {f"reach_{rise}": reach for rise, reach in zip(_RISES_DEG, reaches, strict=True)}
     for level in _LEVELS:
         # A soft edge, so that one cell crossing the level does not make a step.
@@ -90,24 +137,19 @@ def _shape(canopy: Array, filled: Array, cell: float) -> dict[str, float]:
     }
 
 
-def _colour(canopy: Array, filled: Array, means: Array, squares: Array) -> dict[str, float]:
-    """Varieties differ in density, and colour is what tells them apart."""
-    z = np.maximum(canopy[:, 2], 0.003)
-    # The low rim is the first thing that a slant or a neighbour hides.
-    weights = filled * z**2 / (filled @ z**2)
-    outwards = np.hypot(*(canopy[:, :2] - weights @ canopy[:, :2]).T)
-    outwards -= weights @ outwards
-    mean = weights @ means
-    measures = {
-        "mean": mean,
-        "spread": np.sqrt(np.maximum(weights @ squares - mean**2, 0)),
-        "heart": -(weights * outwards) @ means / (math.sqrt(weights @ outwards**2) + 1e-6),
-    }
+def _colour(surface: _Surface, means: Array, squares: Array, cubes: Array) -> dict[str, float]:
+    """Varieties and ages differ in density, and the pattern of colour is what tells them apart."""
+    mean, square, cube = (float(surface.weights @ moment) for moment in (means, squares, cubes))
+    spread, detail = math.sqrt(max(square - mean**2, 0)), surface.detail(means)
     return {
-        f"colour_{tone}_{measure}": float(value)
-        for measure, values in measures.items()
-        for tone, value in zip(("lightness", "redness", "blueness"), values, strict=True)
-        if (tone, measure) != ("lightness", "mean")  # sun patches and exposure change it
+        "mean": mean,
+        "spread": spread,
+        "skew": (cube - 3 * mean * square + 2 * mean**3) / (spread + 0.02) ** 2,
+        "grain": math.sqrt(max(square - surface.weights @ means**2, 0)),
+        "mottle": surface.spread(detail),
+        "outwards": surface.trend(means, surface.outwards),
+        "upwards": surface.trend(means, surface.z),
+        "on_ridges": surface.trend(detail, surface.relief),
     }
 
 

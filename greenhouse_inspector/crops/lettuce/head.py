@@ -26,8 +26,10 @@ class Head:
     fringe: float = 0.0  # how much wider the leaves are than their outermost points
 
     def keeping(self, which: Array) -> "Head":
+        if which.all():
+            return self
         colors = None if self.colors is None else self.colors.compress(which, axis=0)
-        return replace(self, points=self.points.compress(which, axis=0), colors=colors)
+        return replace(self, points=self.points.T.compress(which, axis=1).T, colors=colors)
 
     @cached_property
     def height(self) -> float:
@@ -42,7 +44,7 @@ class Head:
         Two estimates of the axis are averaged: the middle of the upper leaves, which nothing
         hides, and the axis of a dome fitted to all that shows.
         """
-        sample = self.points[:: len(self.points) // 1500 + 1]
+        sample = self.points[:: len(self.points) // 1200 + 1].astype(float)
         z = sample[:, 2]
         top = min(self.height, z.max())
         levels = (sample.compress(z >= min(share * top, top), axis=0) for share in _AXIS_LEVELS)

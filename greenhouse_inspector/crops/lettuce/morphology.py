@@ -12,8 +12,8 @@ from greenhouse_inspector.vision import clouds
 from greenhouse_inspector.vision.board import Board
 
 _COUNTING_CELL = 0.02
-_COVER_CELLS = 20
-_HULL_CELLS = 24
+_COVER_CELLS = 16
+_HULL_CELLS = 20
 _STEEP = 0.8  # sine of the elevation
 
 

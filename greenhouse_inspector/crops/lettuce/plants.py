@@ -47,6 +47,7 @@ def place_plants(
     """`numbers` is the instances painted into one picture."""
     plants = [Plant(instance) for instance in instances]
     boards = Boards(capture, numbers)
+    noise = 0.0 if capture.depth is None else depth_noise(instances, capture.depth)
     for number, plant in enumerate(plants, 1):
         others = neighbours(plant.instance, numbers, number)
         if (others & plant.instance.mask).any():
@@ -54,7 +55,7 @@ def place_plants(
         x0, y0, x1, y1 = plant.instance.box
         if min(x0, y0, numbers.shape[1] - x1, numbers.shape[0] - y1) <= 1:
             plant.flags.append("cut_off")
-        if flag := _place(plant, capture, boards, others, settings):
+        if flag := _place(plant, capture, boards, others, noise, settings):
             plant.flags.append(flag)
     return plants
 
@@ -87,25 +88,31 @@ class Boards:
 
 
 def _place(
-    plant: Plant, capture: Capture, boards: Boards, others: Array, settings: LettuceSettings
+    plant: Plant,
+    capture: Capture,
+    boards: Boards,
+    others: Array,
+    noise: float,
+    settings: LettuceSettings,
 ) -> str | None:
     """Fill in what can be known, and return the flag that says what stopped the rest."""
     depth, camera, instance = capture.depth, capture.camera, plant.instance
     if depth is None or camera is None or not (typical := median_depth(instance, depth)):
         return "no_depth"
     x0, y0, x1, y1 = instance.box
-    middle = camera.backproject(np.array([x0 + x1 - 1]) / 2, np.array([y0 + y1 - 1]) / 2, typical)[
-        0
-    ].astype(float)
+    centre = np.array([[x0 + x1 - 1], [y0 + y1 - 1]]) / 2
+    middle = camera.backproject(centre[0], centre[1], typical)[0].astype(float)
     board = boards.under(middle, depth, camera)
     if board != "bench_mismatch":
         plant.middle = middle
     if isinstance(board, str):
         return board
+    if board.bench and not board.bench.holds(apply(board.from_camera, middle)):
+        return "off_bench"
     plant.board = board
     if np.linalg.norm(middle) > settings.max_distance:
         return "too_far"
-    if max(board.roughness, depth_noise(instance, depth)) > settings.max_depth_noise:
+    if max(board.roughness, noise) > settings.max_depth_noise:
         return "depth_noisy"
     head = reconstruct(instance, others, capture, board, settings)
     if isinstance(head, str):

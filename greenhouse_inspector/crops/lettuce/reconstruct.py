@@ -1,6 +1,7 @@
 """From masks and depth to one clean cloud for each plant."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -98,12 +99,13 @@ def reconstruct(
     return head if len(head.points) >= max(FEWEST_POINTS, 0.2 * len(rows)) else "too_flat"
 
 
-def depth_noise(instance: Instance, depth: Array) -> float:
-    """How far neighbouring readings on the plant scatter, as a standard deviation."""
-    patch = depth[instance.window][::3, ::2]
-    usable = instance.mask[::3, ::2] & (patch > 0)
-    bends = np.abs(np.diff(patch, 2))[usable[:, :-2] & usable[:, 1:-1] & usable[:, 2:]]
-    # Leaf edges are real steps, so the smoother third of the plant speaks for the sensor.
-    return (
-        float(np.partition(bends, len(bends) // 3)[len(bends) // 3]) * 0.95 if len(bends) else 0.0
-    )
+def depth_noise(instances: Sequence[Instance], depth: Array) -> float:
+    """How far neighbouring readings on the first few plants scatter, as a standard deviation."""
+    bends = [np.zeros(1, np.float32)]
+    for instance in instances[:6]:
+        patch = depth[instance.window][::3, ::2]
+        usable = instance.mask[::3, ::2] & (patch > 0)
+        bends.append(np.abs(np.diff(patch, 2))[usable[:, :-2] & usable[:, 1:-1] & usable[:, 2:]])
+    # Leaf edges are real steps, so the smoothest third speaks for the sensor.
+    pooled = np.concatenate(bends)
+    return 0.95 * float(np.partition(pooled, len(pooled) // 3)[len(pooled) // 3])

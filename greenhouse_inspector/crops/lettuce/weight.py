@@ -68,11 +68,16 @@ class WeightModel:
         np.savez_compressed(folder / _ARRAYS, **self.arrays)  # type: ignore[arg-type]
         write_card(folder, self.card)
 
-    def uncorrected(self, plants: Sequence[Features]) -> tuple[Array, Array]:
-        """Log estimates, and the terms that a site's calibration corrects them by."""
+    def outputs(self, plants: Sequence[Features]) -> tuple[Array, Array]:
+        """Log estimates, followed by any outputs that only guided the fit; and the inputs."""
         inputs = scaled_inputs(self.arrays, table(plants, self.card.inputs))
         density = REGRESSORS[self.card.architecture](self.arrays, inputs) * self.arrays["spread"]
-        logs = density + self.arrays["offset"] + volume_prior(plants)
+        return density + self.arrays["offset"] + volume_prior(plants), inputs
+
+    def uncorrected(self, plants: Sequence[Features]) -> tuple[Array, Array]:
+        """Log estimates, and the terms that a site's calibration corrects them by."""
+        outputs, inputs = self.outputs(plants)
+        logs = outputs[:, : len(self.card.classes)]
         weight = np.clip(logs[:, :1] - math.log(0.08), -4, 2)
         return logs, np.hstack([np.ones_like(weight), weight, weight**2, inputs])
 
