@@ -63,9 +63,8 @@ class Evidence:
         hints = np.zeros((len(self.truth), len(names) if 1 < len(names) <= _MOST_VARIETIES else 0))
         if hints.size:
             is_variety = np.equal.outer(np.array(self.varieties, object)[plants], names)
-            hints[plants] = volume_prior([view.features for view in self.originals]) + np.log1p(
-                is_variety.astype(float)
-            )
+            volume = volume_prior([view.features for view in self.originals])
+            hints[plants] = volume + np.log(2) * is_variety.astype(float)
         return np.hstack([np.log(self.truth), hints])
 
 
@@ -92,20 +91,8 @@ def _fit(
     evidence: Evidence, architecture: str, borrowed: list[tuple[Features, Array]], rounds: int
 ) -> tuple[WeightModel, float]:
     rng = np.random.default_rng(0)
-    repeats = max(
-        _ORIGINAL_REPEATS, -(-(_FEWEST_ROWS - len(evidence.staged)) // len(evidence.originals))
-    )
-    views = [*evidence.originals] * repeats + [*evidence.staged]
-    rows = [view.features for view in views] + [features for features, _ in borrowed]
-    rows = [
-        _colourless(row)
-        if i >= len(evidence.originals) and rng.random() < _COLOURLESS_SHARE
-        else row
-        for i, row in enumerate(rows)
-    ]
-    plants = np.array([view.plant for view in views] + [-1] * len(borrowed))
+    rows, plants, logs = _training_rows(evidence, borrowed, rng)
     real = plants >= 0
-    logs = np.vstack([evidence.targets()[plants[real]], *(label for _, label in borrowed)])
 
     names = [name for name in max(rows, key=len) if name != "elevation"]
     raw = table(rows, names)
@@ -155,6 +142,21 @@ def _fit(
         command="",
     )
     return WeightModel(card, arrays), float(np.sqrt(np.mean(grams**2)))
+
+
+def _training_rows(
+    evidence: Evidence, borrowed: list[tuple[Features, Array]], rng: np.random.Generator
+) -> tuple[list[Features], Array, Array]:
+    """Features, plant numbers (-1 if rendered) and log targets. The untouched originals lead."""
+    originals = len(evidence.originals)
+    repeats = max(_ORIGINAL_REPEATS, (_FEWEST_ROWS - len(evidence.staged)) // originals)
+    views = [*evidence.originals] * repeats + [*evidence.staged]
+    rows = [view.features for view in views] + [features for features, _ in borrowed]
+    for i in originals + np.flatnonzero(rng.random(len(rows) - originals) < _COLOURLESS_SHARE):
+        rows[i] = _colourless(rows[i])
+    plants = [view.plant for view in views]
+    logs = np.vstack([evidence.targets()[plants], *(label for _, label in borrowed)])
+    return rows, np.array(plants + [-1] * len(borrowed)), logs
 
 
 def _colourless(features: Features) -> Features:

@@ -163,6 +163,6 @@ def point_spacing(points: Array) -> float:
     """The side of the square of surface that a typical point stands for."""
     from scipy.spatial import cKDTree
 
-    neighbours = min(12, len(points) - 1)
+    neighbours = min(max(12, len(points) // 90), len(points) - 1)  # enough to see past clumps
     reach = cKDTree(points).query(points[:: len(points) // 100 + 1], [neighbours + 1])[0]
     return float(np.median(reach) * np.sqrt(np.pi / neighbours))

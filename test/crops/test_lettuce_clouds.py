@@ -41,7 +41,7 @@ def test_a_half_ellipsoid_has_its_textbook_sizes(lettuce, leaf):
 def test_a_hanging_leaf_flying_pixels_and_a_tag_change_no_size(lettuce):
     cloud, rng = dome_on_tray(), np.random.default_rng(0)
     plain = measured(lettuce, cloud)
-    hanging = plus(cloud, rng.uniform((0.08, -0.02, 0.88), (0.1, 0.02, 0.93), (80, 3)), GREEN)
+    hanging = plus(cloud, rng.uniform((0.08, -0.02, 0.88), (0.1, 0.02, 0.93), (600, 3)), GREEN)
     flying = plus(cloud, [(0, 0, 0.75), (0.01, 0.02, 0.72), (-0.03, 0, 0.7)], GREEN)
     tagged = plus(
         cloud, rng.uniform((0.1, -0.01, 0.895), (0.18, 0.01, 0.897), (60, 3)), (90, 140, 235)
@@ -62,6 +62,16 @@ def test_weight_ignores_density_distance_white_balance_and_the_trays_size(lettuc
         LoneCloud(cloud.points[small_tray], cloud.colors[small_tray]),
     ):
         assert measured(lettuce, changed)["fresh_weight"] == pytest.approx(weight, rel=0.08)
+
+
+def test_a_sparse_cloud_padded_with_near_copies_measures_the_same(lettuce):
+    cloud = dome_on_tray(count=1000)
+    jitter = np.random.default_rng(0).normal(0, 0.0005, (20_000, 3)).astype(np.float32)
+    padded = LoneCloud(cloud.points.repeat(20, axis=0) + jitter, cloud.colors.repeat(20, axis=0))
+    for trait in ("height", "diameter", "fresh_weight"):
+        assert measured(lettuce, padded)[trait] == pytest.approx(
+            measured(lettuce, cloud)[trait], rel=0.05
+        )
 
 
 def test_a_stated_slant_levels_the_cloud(lettuce):

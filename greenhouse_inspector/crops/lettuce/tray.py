@@ -19,6 +19,7 @@ from greenhouse_inspector.vision.clouds import (
 FEWEST_POINTS = 20
 _MOST_POINTS = 20_000
 _TRAY_RELIEF = 0.03  # stereo depth rounds a small tray into a dome this high
+_LONGEST_HANG = 0.06
 _WIDEST_SCENE = 5.0
 
 
@@ -42,20 +43,18 @@ def lift_from_tray(cloud: LoneCloud) -> Potted | str:
     if len(points) < 2 * FEWEST_POINTS or (spacing := point_spacing(points)) < 1e-5:
         return "too_few_points"
 
-    height = points[:, 2] - np.percentile(points[:, 2], 2)
+    height = points[:, 2] - _lowest_wide_level(points)
     colors, white = None if cloud.colors is None else cloud.colors[chosen], None
     if colors is not None:
-        low = colors[height < 0.02].astype(float)
+        low = colors[np.abs(height) <= 0.011].astype(float)
         white = np.maximum(np.median(low[low.sum(axis=1) >= np.median(low.sum(axis=1))], axis=0), 1)
         tray, tag_colored = _by_color(colors / white)
     else:
-        tray, tag_colored = height < _TRAY_RELIEF, np.zeros(len(points), bool)
-    floor = points[tray & (height < 2 * _TRAY_RELIEF), 2]
-    if len(floor) < FEWEST_POINTS // 2 or not _lies_around(
-        points, tray & (height < 2 * _TRAY_RELIEF)
-    ):
+        tray, tag_colored = height < _TRAY_RELIEF / 2, np.zeros(len(points), bool)
+    floor = tray & (np.abs(height) < _TRAY_RELIEF)
+    if floor.sum() < FEWEST_POINTS // 2 or not _lies_around(points, floor):
         return "no_bench"
-    level = float(np.median(densest_slab(floor, 0.015)))
+    level = float(np.median(densest_slab(points[floor, 2], 0.015)))
     points[:, 2] -= level
     from_camera[2, 3] -= level
 
@@ -65,17 +64,26 @@ def lift_from_tray(cloud: LoneCloud) -> Potted | str:
     plant = plant[_one_plant(points[plant], spacing)]
     if len(plant) < FEWEST_POINTS or np.percentile(above[plant], 95) < 0.012:
         # With no tray in the cloud, the lowest leaves were taken for one.
-        return "missing" if np.percentile(above, 90) < _TRAY_RELIEF else "no_bench"
+        return "missing" if np.ptp(np.percentile(above, [10, 90])) < _TRAY_RELIEF else "no_bench"
     head = Head(
         points[plant], from_camera[:3, 3], spacing, None if colors is None else colors[plant]
     )
     return Potted(head, from_camera, white)
 
 
+def _lowest_wide_level(points: Array) -> float:
+    """Roughly the tray's height. A leaf may hang lower, but it covers little ground."""
+    numbers, _ = cell_numbers(points[:, :2], 0.02)
+    levels = np.percentile(points[:, 2], 2) + np.arange(0, _LONGEST_HANG, 0.005)
+    ground = np.array([len(np.unique(numbers[np.abs(points[:, 2] - z) <= 0.01])) for z in levels])
+    return float(levels[np.argmax(ground >= 0.4 * ground.max())])
+
+
 def _one_plant(points: Array, spacing: float) -> Array:
     """A seedling's leaves may seem detached, so the plant is a loose cluster; but nothing above
     its tight core is a leaf."""
-    core = largest_cluster(points, max(3 * spacing, 0.012), 4)
+    radius = max(3 * spacing, 0.022)
+    core = largest_cluster(points, radius, max(4, round(0.2 * (radius / spacing) ** 2)))
     if not core.any():
         return core
     loose = largest_cluster(points, max(3 * spacing, 0.04), 4)
