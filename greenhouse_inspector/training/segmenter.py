@@ -80,4 +80,4 @@ def train(sampler: Sampler, steps: int, checkpoint: Path) -> Any:
                 saved_at = time.monotonic()
                 shown = ", ".join(f"{loss:.2f}" for loss in losses.tolist())
                 progress.console.print(f"step {step + 1}: box, class, DFL and mask loss {shown}")
-    return average.module.cpu().eval()
+    return average.module.to("cpu", memory_format=torch.contiguous_format).eval()
