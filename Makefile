@@ -44,7 +44,7 @@ else ifeq ($(shell uname -m),x86_64)
 	@echo "Installing ROS 2 wheels and building the messages (about a minute)" >&2
 	@$(INSTALL) --constraint requirements/pins.txt -r requirements/ros.txt
 	@PATH="$(VENV)/bin:$$PATH" AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)" \
-		$(BIN)/colcon $(COLCON_BUILD) --event-handlers console_direct- console_stderr- \
+		$(BIN)/colcon $(COLCON_BUILD) \
 		--base-paths interfaces/greenhouse_interfaces interfaces/stand_ins/*_msgs \
 		--cmake-args -GNinja -DBUILD_TESTING=OFF \
 		"-DCMAKE_PROJECT_INCLUDE=$(CURDIR)/interfaces/ros_wheels_fix.cmake" \
