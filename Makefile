@@ -6,11 +6,18 @@ COLCON_BUILD := --log-base .venv/log build --merge-install --build-base .venv/bu
 DEFINITIONS := $(shell find interfaces -type f)
 DATA ?= ../shared/data
 
-.PHONY: setup demo test lint peers pins models
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+CONDA_CREATE = $(or $(CONDA),$(error Gazebo needs micromamba, mamba or conda)) create --quiet --yes \
+	--override-channels --channel conda-forge
+
+.PHONY: setup demo gazebo test lint peers pins models
 setup: .venv/.interfaces
 
 demo: setup
 	@$(BIN)/greenhouse demo $(ARGS)
+
+gazebo: setup .venv/bin/gz
+	@$(BIN)/greenhouse demo --sim gazebo $(ARGS)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
@@ -53,6 +60,14 @@ else
 	@echo "No ROS 2 is sourced and its wheels are for x86-64, so the demo will run in one process" >&2
 endif
 	@touch $@
+
+# The server and the Python bindings live apart, or their protobuf descriptors clash.
+.venv/bin/gz: config/gz.sh | .venv/.package
+	@echo "Installing Gazebo Harmonic into .venv (3.6 GB)" >&2
+	@$(CONDA_CREATE) --prefix "$(VENV)/gazebo/server" gz-sim8=8.10 mesalib "sqlite>=3.50" >&2
+	@$(CONDA_CREATE) --prefix "$(VENV)/gazebo/client" gz-transport14-python gz-msgs11-python \
+		python=$$($(BIN)/python -c 'import sys; print(*sys.version_info[:2], sep=".")') >&2
+	@install -m 755 config/gz.sh $@
 
 # What `python -m benchmarks lettuce` compares with, in an environment of their own.
 peers:

@@ -13,6 +13,7 @@ from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.robot.aiming import Aimer
 from greenhouse_inspector.robot.description import CAMERA_FRAME
 from greenhouse_inspector.robot.route import stop_for
+from greenhouse_inspector.robot.scara import Scara
 from greenhouse_inspector.robot.settings import ArmSettings, ViewSettings
 from greenhouse_inspector.sim.direct import DirectRobot
 from greenhouse_inspector.sim.sensors import COLOR_CAMERA
@@ -23,12 +24,13 @@ def aiming_errors(slots: int, seed: int) -> Array:
     """For each slot: metres off 1 m, pixels off the principal point, and moves."""
     site, view = read_site(), ViewSettings()
     world = World(site, seed)
+    arm = Scara(world.description)
     robot = DirectRobot(world, Measurer().aim_points, lambda _: None)
-    aimer = Aimer(robot, world.scara, site, view, ArmSettings())
+    aimer = Aimer(robot, arm, site, view, ArmSettings())
     rows = []
     for slot in np.random.default_rng(seed).choice(list(world.scene.plants), slots, replace=False):
         aimer.fold()
-        robot.go_to(stop_for(site.slot(slot), site, world.scara, view).pose)
+        robot.go_to(stop_for(site.slot(slot), site, arm, view).pose)
         moves, _ = aimer.aim(slot)
         middle = apply(np.linalg.inv(world.pose_of(CAMERA_FRAME)), world.scene.plants[slot].middle)
         rows.append(

@@ -3,13 +3,34 @@
   ros__parameters:
     robot: r1                   # its name in the records
     overlays: true              # keep a picture of what was found in each capture
-    view:
+    hardware:                   # docs/robot.md describes these
+      base: scout_mini_omni     # or ranger_mini_v2, ranger_mini_v3, none
+      can_port: can0
+      lidar: n10p               # or none
+      lidar_port: /dev/ttyUSB0
+      camera: gemini_336l       # or gemini_335, d435i
+      camera_serial: ""
+      nav_camera_serial: ""     # of a Gemini 335 on the base, if there is one
+      arm: true
+      arm_plugin: ""            # its ros2_control hardware plug-in
+      # x, y, z, roll, pitch, yaw. ROS needs a decimal point in each.
+      camera_mount: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+      thermal_mount: [0.0, 0.05, 0.0, 0.0, 0.0, 0.0]
+      head_mount: [0.0, 0.27, 1.9, 0.0, 1.05, 1.5708]  # on the base, when there is no arm
+    survey:                     # what counts as seeing a slot well
+      nearest: 0.7
+      farthest: 1.27
+      lowest_elevation_deg: 38.0
+      plant_radius: 0.14
+      plant_height: 0.2
+      thermal_field_deg: [60.0, 50.0]  # 180.0 where there is no imager
+    view:                       # in single mode
       distance: 1.0             # metres from the lens to the plant's middle
       elevation_deg: 40.0       # 0 is a side view
       slant_deg: 0.0            # along the aisle
     arm:
       elbow: either             # or left, or right
-      folded: [0.6, -0.25, 2.7, -0.9, 0.0]
+      folded: [0.6, -0.25, 2.65, -0.9, 0.0]
       crop_height: 0.3          # metres above a bench that the arm keeps out of
       clearance: 0.06
       settle_seconds: 0.5
@@ -18,6 +39,8 @@
     patrol:
       arrival_distance: 0.15    # further from the goal than this, a stop fails
       arrival_angle_deg: 10.0
+      low_battery: 0.2          # below this share, the patrol ends and the robot goes home
+      low_voltage: 23.5         # the same, for a base that reports no charge
     lettuce:                    # segmenter and weight_model name other model folders
       preset: default           # or paper
       min_score: 0.4
@@ -36,6 +59,10 @@
       drive: 300.0
       aim: 120.0
     sim:
+      site: ""                  # what it builds, where that is not the robot's site
       seed: 0
       speed: 6.0                # of the clock, while the robot moves
-      navigator: true           # false leaves navigate_to_pose to another server
+      gazebo_speed: 1.0         # the most that Gazebo's clock runs at
+      window: false
+      navigator: true           # false leaves navigate_to_pose to Nav2
+      localiser: true           # false leaves map to odom to AMCL or slam_toolbox

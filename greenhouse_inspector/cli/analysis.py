@@ -53,9 +53,9 @@ def analyze(paths: Sequence[Path], job: Job, workspace: Workspace | None, as_jso
     printer.flush()
     note(f"{printer.count} plants in {len(inputs) - failures} of {len(inputs)} inputs.")
     if store and workspace:
-        from greenhouse_inspector.records.export import write_csv
+        from greenhouse_inspector.records.export import export
 
-        write_csv(store.observations(), Lettuce.traits, workspace.table)
+        export(store, workspace.table, sightings=True)
         note(f"Table, database and overlays are in {workspace.root}")
     return not failures
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from greenhouse_inspector.cli import models, options, patrol, site
+from greenhouse_inspector.cli import models, options, patrol, results, route, site
 from greenhouse_inspector.cli.options import finish
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, Workspace
+from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, SHARED_DATABASE, Workspace
 from greenhouse_inspector.robot.faults import NoAnswer
 
 app = options.group("Patrol a greenhouse and measure its lettuce.")
@@ -19,10 +19,7 @@ app = options.group("Patrol a greenhouse and measure its lettuce.")
 
 class Simulator(str, Enum):
     builtin = "builtin"
-
-
-class Mode(str, Enum):
-    single = "single"
+    gazebo = "gazebo"
 
 
 class Preset(str, Enum):
@@ -33,16 +30,24 @@ class Preset(str, Enum):
 @app.command()
 def demo(
     sim: Annotated[Simulator, typer.Option(help="Which simulator.")] = Simulator.builtin,
-    mode: Annotated[Mode, typer.Option(help="single aims at one plant a stop.")] = Mode.single,
+    mode: Annotated[
+        options.Mode | None,
+        typer.Option(help="survey by default; single aims at one plant a stop."),
+    ] = None,
     site: options.Site = None,
+    params: options.Params = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the crop and the parking errors.")] = 0,
-    stops: Annotated[int, typer.Option(min=1, help="How many slots to visit.")] = 8,
+    days: Annotated[int, typer.Option(min=1, max=25, help="Fill in so many days of growth.")] = 1,
+    stops: Annotated[
+        int | None, typer.Option(min=1, help="Single mode: slots to visit (8).")
+    ] = None,
     elevation: Annotated[
-        float, typer.Option(min=0, max=90, help="Degrees that the camera looks down.")
-    ] = 40,
+        float | None, typer.Option(min=0, max=90, help="Single mode: degrees that it looks down.")
+    ] = None,
     slant: Annotated[
-        float, typer.Option(min=0, max=70, help="Degrees that it looks along the aisle.")
-    ] = 0,
+        float | None, typer.Option(min=0, max=70, help="Single mode: degrees along the aisle.")
+    ] = None,
+    window: Annotated[bool, typer.Option("--window", help="Show Gazebo's window.")] = False,
     no_ros: Annotated[bool, typer.Option("--no-ros", help="Run in one process.")] = False,
     out: Annotated[Path, typer.Option(file_okay=False, help="Where results go.")] = Path(
         "runs/demo"
@@ -51,12 +56,26 @@ def demo(
 ) -> None:
     """Run a whole patrol in simulation."""
     from greenhouse_inspector.cli.demo import demo
-    from greenhouse_inspector.core.settings import validate
-    from greenhouse_inspector.nodes.settings import NodeSettings
 
-    view = {"elevation_deg": elevation, "slant_deg": slant}
-    given = options.given(site=site, data=out, robot="sim", sim={"seed": seed}, view=view)
-    finish(demo(validate(NodeSettings, given), stops, not no_ros, as_json))
+    view, gazebo = options.given(elevation_deg=elevation, slant_deg=slant), sim is Simulator.gazebo
+    single = bool(view or stops or mode is options.Mode.single)
+    if single and (mode is options.Mode.survey or days > 1):
+        raise typer.BadParameter(
+            "--stops, --elevation and --slant are for single mode, and --days is not"
+        )
+    if (gazebo and no_ros) or (window and not gazebo):
+        raise typer.BadParameter("Gazebo needs ROS, and --window needs --sim gazebo")
+    given = options.settings(params, site)
+    simulated = {"seed": seed, "window": window, "gazebo_speed": 2.0}
+    changes = {
+        "data": out,
+        "robot": "sim",
+        "sim": given.sim.model_copy(update=simulated),
+        "view": given.view.model_copy(update=view),
+    }
+    use_ros = gazebo or not (no_ros or days > 1)
+    stops = (stops or 8) if single else None
+    finish(demo(given.model_copy(update=changes), sim.value, stops, days, use_ros, as_json))
 
 
 @app.command()
@@ -100,21 +119,63 @@ def analyze(
 
 @app.command()
 def up(
-    sim: Annotated[bool, typer.Option("--sim", help="Add the built-in simulator.")] = False,
+    sim: Annotated[Simulator | None, typer.Option(help="Add a simulator.")] = None,
     site: options.Site = None,
     data: options.Data = DEFAULT_WORKSPACE,
-    params: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A ROS parameter file.")
-    ] = None,
+    database: options.Database = None,
+    params: options.Params = None,
     namespace: options.Namespace = "",
 ) -> None:
     """Start the nodes, and keep them running until Ctrl-C."""
-    from greenhouse_inspector.nodes.graph import INSPECTION, SIMULATOR
+    from greenhouse_inspector.nodes.graph import INSPECTION, ROBOTS
 
-    chosen = options.given(site=site, data=None if data == DEFAULT_WORKSPACE else data)
-    options.robot().up(
-        (SIMULATOR, *INSPECTION) if sim else INSPECTION, chosen, data / "logs", params, namespace
-    )
+    if database:
+        os.environ[SHARED_DATABASE] = database
+    nodes = (*(ROBOTS[sim.value] if sim else ()), *INSPECTION)
+    options.robot().up(nodes, options.settings(params, site, data), namespace)
+
+
+@app.command()
+def doctor(
+    site: options.Site = None,
+    data: options.Data = DEFAULT_WORKSPACE,
+    params: options.Params = None,
+    namespace: options.Namespace = "",
+    listen: Annotated[float, typer.Option(min=0, max=600, help="Seconds to listen for.")] = 5,
+    as_json: options.Json = False,
+) -> None:
+    """Check cameras, frames, Nav2, arm, models and disk, and say what to fix."""
+    from greenhouse_inspector.cli.doctor import doctor
+
+    finish(doctor(options.settings(params, site, data), namespace, listen, as_json))
+
+
+@app.command()
+def hand_eye(
+    square: Annotated[float, typer.Option(min=0.005, max=0.2, help="A square's side, in metres.")],
+    captures: Annotated[list[Path] | None, typer.Argument(help="Captures of the board.")] = None,
+    slot: Annotated[
+        str | None, typer.Option(help="Or take them: the slot that it lies on.")
+    ] = None,
+    corners: Annotated[tuple[int, int], typer.Option(min=3, help="Inner corners, each way.")] = (
+        9,
+        6,
+    ),
+    site: options.Site = None,
+    data: options.Data = DEFAULT_WORKSPACE,
+    params: options.Params = None,
+    namespace: options.Namespace = "",
+    as_json: options.Json = False,
+) -> None:
+    """Find where the camera sits on the head, from a chessboard."""
+    from greenhouse_inspector.cli import hand_eye
+    from greenhouse_inspector.robot.hand_eye import Chessboard
+
+    if bool(captures) == bool(slot):
+        raise typer.BadParameter("give either captures or --slot")
+    settings = options.settings(params, site, data)
+    paths = captures or hand_eye.photograph(str(slot), settings, namespace)
+    hand_eye.hand_eye(paths, Chessboard(*corners, square), settings, as_json)
 
 
 @app.command()
@@ -129,27 +190,10 @@ def replay(
     finish(options.robot().replay(paths, Workspace(data), cloud_elevation, namespace, as_json))
 
 
-@app.command()
-def export(
-    file: Annotated[Path, typer.Argument(dir_okay=False, help="The CSV file to write.")],
-    data: options.Data = DEFAULT_WORKSPACE,
-    patrol: Annotated[str | None, typer.Option(help="Only this patrol.")] = None,
-) -> None:
-    """Write stored results as a spreadsheet."""
-    from greenhouse_inspector.crops.lettuce.traits import TRAITS
-    from greenhouse_inspector.records.export import write_csv
-    from greenhouse_inspector.records.store import Store
-
-    if file.suffix.lower() != ".csv":
-        raise typer.BadParameter("the file's name must end in .csv")
-    store = Store(Workspace(data).database, create=False)
-    if patrol and not store.captures(patrol):
-        raise InputError(f"{store.path}: no results of patrol '{patrol}'")
-    write_csv(store.observations(patrol), TRAITS, file)
-
-
 app.add_typer(patrol.app, name="patrol")
 app.add_typer(site.app, name="site")
+app.add_typer(route.app, name="route")
+app.add_typer(results.app)
 app.add_typer(models.app)
 
 

@@ -3,9 +3,19 @@
 from enum import Enum
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, SHARED_DATABASE
+
+if TYPE_CHECKING:
+    from greenhouse_inspector.nodes.settings import NodeSettings
+
+
+class Mode(str, Enum):
+    survey = "survey"
+    single = "single"
 
 
 class Crop(str, Enum):
@@ -21,6 +31,20 @@ Site = Annotated[
     typer.Option(exists=True, dir_okay=False, help="A site.yaml; the reference site by default."),
 ]
 Data = Annotated[Path, typer.Option(file_okay=False, help="The folder of captures and results.")]
+Database = Annotated[
+    str | None,
+    typer.Option(envvar=SHARED_DATABASE, help="A shared database, as postgresql://user@host/name."),
+]
+Map = Annotated[
+    Path | None,
+    typer.Option(
+        "--map", exists=True, dir_okay=False, help="A map's .yaml; the site's by default."
+    ),
+]
+Params = Annotated[
+    Path | None, typer.Option(exists=True, dir_okay=False, help="A copy of config/params.yaml.")
+]
+PatrolMode = Annotated[Mode, typer.Option(help="single aims at one plant a stop.")]
 Namespace = Annotated[str, typer.Option(help="The robot's ROS namespace.")]
 Model = Annotated[
     Path | None, typer.Option(exists=True, file_okay=False, help="A segmenter's folder.")
@@ -45,6 +69,16 @@ def group(description: str) -> typer.Typer:
 
 def given(**options: object) -> dict[str, object]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def settings(
+    params: Path | None, site: Path | None, data: Path = DEFAULT_WORKSPACE
+) -> "NodeSettings":
+    """The parameter file's, with what was given beside it."""
+    from greenhouse_inspector.nodes.settings import read_parameters
+
+    chosen = given(site=site, data=None if data == DEFAULT_WORKSPACE else data)
+    return read_parameters(params).model_copy(update=chosen)
 
 
 def finish(complete: bool) -> None:

@@ -2,8 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -11,7 +13,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.core.traits import Value, for_people
+from greenhouse_inspector.core.traits import readable
+
+if TYPE_CHECKING:
+    from greenhouse_inspector.robot.patrol import Status
 
 # Users' names are printed as they are, never read as markup.
 _PLAIN = {"markup": False, "highlight": False, "emoji": False}
@@ -50,6 +55,19 @@ def progress() -> Progress:
     )
 
 
+@contextmanager
+def following() -> Iterator[Callable[["Status"], None]]:
+    """A progress bar for a patrol."""
+    with progress() as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda status: bar.update(
+            task,
+            description=f"{status.state} {status.stop} {status.reason}",
+            completed=status.stops_done + status.stops_failed,
+            total=status.stops,
+        )
+
+
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
 ) -> None:
@@ -79,7 +97,7 @@ class PlantPrinter:
                 self._rows.append(
                     [
                         name,
-                        *(_readable(one.traits.get(trait)) for trait in _SHOWN),
+                        *(readable(one.traits.get(trait)) for trait in _SHOWN),
                         " ".join(one.flags),
                     ]
                 )
@@ -91,16 +109,3 @@ class PlantPrinter:
         if self._rows:
             print_table(["plant", *_SHOWN.values(), "flags"], self._rows)
             self._rows = []
-
-
-def _readable(trait: Value | None) -> str:
-    if trait is None or isinstance(trait.value, str):
-        return "-" if trait is None else str(trait.value)
-    unit, factor = for_people(trait.unit)
-    digits = 1 if unit == "degC" or trait.value * factor < 10 else 0
-    interval = (
-        f" ({trait.low * factor:.{digits}f}-{trait.high * factor:.{digits}f})"
-        if trait.low and trait.high
-        else ""
-    )
-    return f"{trait.value * factor:.{digits}f} {unit.replace('deg', '°')}{interval}"

@@ -1,5 +1,6 @@
 """`greenhouse patrol`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,34 +15,71 @@ def start(
     slots: Annotated[
         list[str] | None, typer.Argument(help="Slots such as A-r2-c14; all by default.")
     ] = None,
+    mode: options.PatrolMode = options.Mode.survey,
+    route: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Follow this route.yaml.")
+    ] = None,
     resume: Annotated[
         str, typer.Option(help="A patrol's id, to do the stops that it has left.")
     ] = "",
+    from_stop: Annotated[str, typer.Option("--from", help="Start at this stop.")] = "",
+    laps: Annotated[int, typer.Option(min=0, max=65535, help="0 loops until cancelled.")] = 1,
+    stop_on_failure: Annotated[
+        bool,
+        typer.Option("--stop-on-failure", help="End at a stop that fails, and do not skip it."),
+    ] = False,
+    home: Annotated[bool, typer.Option("--home", help="Drive home at the end.")] = False,
     namespace: options.Namespace = "",
     as_json: options.Json = False,
 ) -> None:
     """Patrol, and follow it to the end. Ctrl-C cancels it."""
-    if slots and resume:
-        raise typer.BadParameter("a resumed patrol keeps its own slots")
-    options.finish(options.robot().start_patrol(slots or [], resume, namespace, as_json))
+    from greenhouse_inspector.core.settings import read_yaml
+    from greenhouse_inspector.robot.orders import Orders
+    from greenhouse_inspector.robot.route import Route
+
+    if sum(map(bool, (slots, route, resume))) > 1 or (resume and from_stop):
+        raise typer.BadParameter("give only one of slots, --route and --resume")
+    orders = Orders(
+        mode=mode.value,
+        slots=tuple(slots or ()),
+        route=read_yaml(Route, route) if route else None,
+        resume=resume,
+        from_stop=from_stop,
+        laps=laps,
+        stop_on_failure=stop_on_failure,
+        home=home,
+    )
+    options.finish(options.robot().start_patrol(orders, namespace, as_json))
 
 
 @app.command()
 def pause(namespace: options.Namespace = "") -> None:
     """Stop base and arm where they are."""
-    options.robot().command("pause", namespace)
+    options.robot().command("patrol/pause", namespace)
 
 
 @app.command()
 def resume(namespace: options.Namespace = "") -> None:
     """Go on after a pause."""
-    options.robot().command("resume", namespace)
+    options.robot().command("patrol/resume", namespace)
 
 
 @app.command()
 def cancel(namespace: options.Namespace = "") -> None:
     """Stop base and arm, and end the patrol."""
-    options.robot().command("cancel", namespace)
+    options.robot().command("patrol/cancel", namespace)
+
+
+@app.command()
+def halt(namespace: options.Namespace = "") -> None:
+    """Latch the emergency stop."""
+    options.robot().halt(namespace)
+
+
+@app.command()
+def clear(namespace: options.Namespace = "") -> None:
+    """Clear the emergency stop. A halted patrol stays paused."""
+    options.robot().command("emergency_stop/clear", namespace)
 
 
 @app.command()

@@ -2,30 +2,31 @@
 
 import signal
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from greenhouse_inspector.cli.output import PlantPrinter, emit, note, print_table, progress
+from nav_msgs.msg import OccupancyGrid
+
+from greenhouse_inspector.cli.output import PlantPrinter, emit, following, note, print_table
 from greenhouse_inspector.core.capture import Capture
 from greenhouse_inspector.core.capture_files import write_capture
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.inputs import find_inputs, is_recording, read_frames
+from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes.graph import NodeSpec
-from greenhouse_inspector.nodes.operator import operator
+from greenhouse_inspector.nodes.messages import grid_of
+from greenhouse_inspector.nodes.operator import Ending, operator
 from greenhouse_inspector.nodes.processes import Graph
-from greenhouse_inspector.robot.patrol import Status
+from greenhouse_inspector.nodes.settings import NodeSettings
+from greenhouse_inspector.robot.occupancy import Grid
+from greenhouse_inspector.robot.orders import Orders
 
 
-def up(
-    nodes: Sequence[NodeSpec],
-    parameters: Mapping[str, object],
-    logs: Path,
-    params_file: Path | None,
-    namespace: str,
-) -> None:
+def up(nodes: Sequence[NodeSpec], settings: NodeSettings, namespace: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with Graph(nodes, parameters, logs, params_file, namespace) as graph:
+    given, logs = settings.parameters(exclude_unset=True), settings.data / "logs"
+    with Graph(nodes, given, logs, namespace) as graph:
         with operator(namespace) as client:
             client.wait_for_nodes([node.name for node in nodes], graph.check)
         note(f"Running {', '.join(graph.processes)}. Logs are in {logs}. Ctrl-C stops them.")
@@ -34,23 +35,18 @@ def up(
             time.sleep(0.5)
 
 
-def start_patrol(slots: Sequence[str], resume: str, namespace: str, as_json: bool) -> bool:
-    with operator(namespace) as client, progress() as bar:
-        task = bar.add_task("Starting", total=None)
+def run_patrol(orders: Orders, namespace: str) -> Ending:
+    with operator(namespace) as client, following() as show:
+        return client.patrol(orders, show, client.check_open)
 
-        def show(status: Status) -> None:
-            done = status.stops_done + status.stops_failed
-            bar.update(
-                task,
-                description=f"{status.state} {status.stop}",
-                completed=done,
-                total=status.stops,
-            )
 
-        ended, outcomes = client.patrol(slots, resume, show, client.check_open)
+def start_patrol(orders: Orders, namespace: str, as_json: bool) -> bool:
+    ended, outcomes, unseen = run_patrol(orders, namespace)
+    if unseen:
+        note(f"No view can see these slots well: {' '.join(unseen)}")
     if as_json:
         for outcome in outcomes:
-            emit(outcome.model_dump())
+            emit(outcome.model_dump(mode="json"))
     else:
         print_table(
             ["stop", "outcome", "reason"], [(one.stop, one.outcome, one.reason) for one in outcomes]
@@ -69,13 +65,30 @@ def command(name: str, namespace: str) -> None:
         client.command(name)
 
 
+def halt(namespace: str) -> None:
+    with operator(namespace) as client:
+        client.emergency_stop()
+
+
+def taught_pose(clicked: bool, namespace: str) -> FloorPose:
+    with operator(namespace) as client:
+        if clicked:
+            note("Click the pose with RViz's 2D Goal Pose tool.")
+        return client.clicked_pose(timeout=300) if clicked else client.base_pose()
+
+
+def current_map(namespace: str) -> Grid:
+    with operator(namespace) as client:
+        return grid_of(client.latest(OccupancyGrid, "map"))
+
+
 def show_status(namespace: str, as_json: bool) -> None:
     with operator(namespace) as client:
         status = client.status()
     if as_json:
-        emit(status._asdict())
+        emit(vars(status))
     else:
-        print_table(Status._fields, [status])
+        print_table(list(vars(status)), [list(vars(status).values())])
 
 
 def replay(

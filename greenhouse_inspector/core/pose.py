@@ -1,5 +1,6 @@
 """Rigid transforms as 4x4 matrices, on REP 103's axes."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,6 +25,19 @@ class FloorPose(NamedTuple):
     def of(cls, pose: Array) -> "FloorPose":
         return cls(float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0]))
 
+    @classmethod
+    def in_degrees(cls, place: Sequence[float]) -> "FloorPose":
+        return cls(place[0], place[1], math.radians(place[2]))
+
+    def after(self, forward: float, left: float, turn: float) -> "FloorPose":
+        """Having moved this far in its own frame, at a steady rate."""
+        step = complex(forward, left) * cmath.exp(1j * (self.yaw + turn / 2))
+        return FloorPose(self.x + step.real, self.y + step.imag, wrap(self.yaw + turn))
+
+    def to_degrees(self) -> tuple[float, float, float]:
+        """As files give it, to the millimetre."""
+        return round(self.x, 3), round(self.y, 3), round(math.degrees(self.yaw), 2)
+
 
 def from_xyz_rpy(xyz: Sequence[float] | Array, rpy: Sequence[float] = (0, 0, 0)) -> Array:
     (cr, cp, cy), (sr, sp, sy) = map(math.cos, rpy), map(math.sin, rpy)
@@ -46,9 +60,16 @@ def from_quaternion(xyz: Sequence[float], xyzw: Sequence[float]) -> Array:
 
 
 def quaternion(pose: Array) -> list[float]:
-    from scipy.spatial.transform import Rotation  # slow to import, and photos never need it
-
-    return [float(part) for part in Rotation.from_matrix(pose[:3, :3]).as_quat()]
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = pose[:3, :3].tolist()
+    # Each row is the quaternion times one of its own parts, so the longest is the most exact.
+    rows = [
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    ]
+    best = max(rows, key=lambda row: math.hypot(*row))
+    return [part / math.hypot(*best) for part in best]
 
 
 def apply(pose: Array, points: Array) -> Array:

@@ -1,6 +1,7 @@
 """Typed settings that refuse what they do not understand, and their YAML files."""
 
 import difflib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,12 +37,16 @@ def validate(model: type[Model], given: object) -> Model:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
-        cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] != "missing" and isinstance(first["input"], str | int | float):
-            cause += f", not {first['input']!r}"
-        raise InputError(f"{place}: {cause}" if place else cause) from error
+        raise InputError(describe_error(error.errors()[0])) from error
+
+
+def describe_error(error: Mapping[str, Any]) -> str:
+    """One of pydantic's, in a line."""
+    place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in error["loc"])
+    cause = str(error["msg"]).removeprefix("Value error, ")
+    if error["type"] != "missing" and isinstance(error["input"], str | int | float):
+        cause += f", not {error['input']!r}"
+    return f"{place}: {cause}" if place else cause
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):
@@ -64,4 +69,5 @@ def read_yaml(model: type[Model], path: Path) -> Model:
 def write_yaml(settings: BaseModel, path: Path) -> None:
     plain = settings.model_dump(mode="json", exclude_none=True)
     text = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    path.write_text(text, encoding="utf-8")
+    with blaming(path):
+        path.write_text(text, encoding="utf-8")

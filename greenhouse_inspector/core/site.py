@@ -1,6 +1,7 @@
 """A greenhouse as `site.yaml` describes it: benches, and the slots on them."""
 
 import math
+import re
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,18 @@ from greenhouse_inspector.core.settings import Settings, read_yaml
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Place = tuple[Coordinate, Coordinate, float]  # x, y, and heading in degrees
+Inset = Annotated[float, Field(ge=0, le=2)]
 PlantWidth = Annotated[float, Field(ge=0.02, le=0.5)]
+
+
+def slot_name(bench: str, row: int, column: int) -> str:
+    return f"{bench}-r{row}-c{column}"
+
+
+def split_slot(name: str) -> tuple[str, int, int] | None:
+    parts = re.fullmatch(r"(.+)-r([1-9][0-9]{0,5})-c([1-9][0-9]{0,5})", name, re.DOTALL)
+    return (parts[1], int(parts[2]), int(parts[3])) if parts else None
 
 
 class Slot(NamedTuple):
@@ -41,6 +53,8 @@ class Bench(Settings):
     aisle: Literal["left", "right", "both"] = "right"
     crop: Literal["lettuce"] = "lettuce"
     planted: date | None = None
+    harvest_grams: float = Field(default=200, ge=20, le=600)
+    leg_inset: tuple[Inset, Inset] = (0.05, 0.05)  # of the corner legs, from the end and the side
 
     @model_validator(mode="after")
     def _holds_a_plant(self) -> "Bench":
@@ -65,6 +79,16 @@ class Bench(Settings):
     def local(self, points: Array) -> Array:
         return apply(np.linalg.inv(self.pose), points)
 
+    def corners(self, inset: tuple[float, float] = (0, 0)) -> Array:
+        """Of its top, anticlockwise, a long side first."""
+        half = np.array([self.length / 2 - inset[0], self.width / 2 - inset[1], 0])
+        return apply(self.pose, half * [[1, 1, 0], [-1, 1, 0], [-1, -1, 0], [1, -1, 0]])
+
+    def legs(self) -> Array:
+        """Their tops. Those between the corners are taken to be at most 1.5 m apart."""
+        corners = self.corners(self.leg_inset)
+        return np.linspace(corners[:3:2], corners[1::2], int(self.length / 1.5) + 2).reshape(-1, 3)
+
     def gap(self, points: Array) -> Array:
         """Distance from above between map points and the bench's edge; negative inside it."""
         beyond = np.abs(self.local(points)[..., :2]) - (self.length / 2, self.width / 2)
@@ -85,8 +109,10 @@ class Bench(Settings):
         along = columns - (self.columns - 1) / 2
         places = apply(self.pose, np.stack([along, across, 0 * along], axis=1) * self.spacing)
         return [
-            Slot(f"{self.name}-r{row + 1}-c{column + 1}", self, int(row + 1), int(column + 1), at)
-            for row, column, at in zip(rows, columns, places, strict=True)
+            Slot(slot_name(self.name, row, column), self, row, column, at)
+            for row, column, at in zip(
+                (rows + 1).tolist(), (columns + 1).tolist(), places, strict=True
+            )
         ]
 
 
@@ -96,11 +122,15 @@ class Sowing(Settings):
     plant_width: tuple[PlantWidth, PlantWidth] = (0.15, 0.26)
     empty_share: Share = 0.04
     red_share: Share = 0.3
+    trouble_share: Share = 0.0  # of each kind: stunted, pale and warm
+    localisation_error: tuple[Share, Annotated[float, Field(ge=0, le=20)]] = (0, 0)  # m, degrees
+    obstacles: tuple[tuple[Coordinate, Coordinate], ...] = ()  # people, who stand still
 
 
 class Site(Settings):
     name: str = "greenhouse"
     aisle_width: float = Field(default=0.9, gt=0, le=10)
+    home: Place | None = None
     benches: tuple[Bench, ...] = Field(min_length=1)
     simulation: Sowing = Sowing()
 
@@ -122,10 +152,10 @@ class Site(Settings):
         return tuple(bench for bench in self.benches if bench.gap(point) < reach)
 
     def slot(self, name: str) -> Slot:
-        bench = next((b for b in self.benches if name.rsplit("-", 2)[0] == b.name), None)
-        for slot in bench.slots() if bench else ():
-            if slot.name == name:
-                return slot
+        place, row, column = split_slot(name) or ("", 0, 0)
+        for bench in self.benches:
+            if bench.name == place and row <= bench.rows and column <= bench.columns:
+                return bench.slots()[(row - 1) * bench.columns + column - 1]
         last = ", ".join(bench.slots()[-1].name for bench in self.benches[:4])
         raise InputError(f"the site has no slot '{name}'; its benches end at {last}")
 

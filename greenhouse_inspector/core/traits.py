@@ -27,3 +27,15 @@ class Trait:
 
 def for_people(unit: str) -> tuple[str, float]:
     return _FOR_PEOPLE.get(unit, (unit, 1.0))
+
+
+def readable(trait: Value | None) -> str:
+    if trait is None or isinstance(trait.value, str):
+        return "-" if trait is None else str(trait.value)
+    unit, factor = for_people(trait.unit)
+    size = abs(trait.value * factor)
+    digits = 3 if unit == "1" and size % 1 else 1 if unit == "degC" or size < 10 else 0
+    text = f"{trait.value * factor:.{digits}f}" + f" {unit.replace('deg', '°')}" * (unit != "1")
+    if trait.low is None or trait.high is None:
+        return text
+    return f"{text} ({trait.low * factor:.{digits}f}-{trait.high * factor:.{digits}f})"

@@ -6,6 +6,7 @@ from pathlib import Path
 from greenhouse_inspector.core.errors import blaming
 
 DEFAULT_WORKSPACE = Path("greenhouse-data")
+SHARED_DATABASE = "GREENHOUSE_DATABASE"  # the environment variable that holds its URL
 # A folder holding this file has our own pictures in it, which are not inputs.
 OUTPUT_MARKER = ".greenhouse-output"
 
@@ -29,6 +30,19 @@ class Workspace:
     @property
     def database(self) -> Path:
         return self.root / "results.sqlite"
+
+    @property
+    def emergency_stop(self) -> Path:
+        return self.root / "emergency-stop"
+
+    @property
+    def simulated_site(self) -> Path:
+        """Only a demo's folder has one."""
+        return self.root / "simulated-site.yaml"
+
+    @property
+    def console(self) -> Path:
+        return self.root / "console.yaml"
 
     @property
     def table(self) -> Path:

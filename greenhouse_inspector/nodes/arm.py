@@ -17,27 +17,27 @@ from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.actions import Check, Client, Server
 from greenhouse_inspector.nodes.base import DIAGNOSTICS, BaseNode, run_node
+from greenhouse_inspector.nodes.emergency import LATCHED, EmergencyStop
 from greenhouse_inspector.nodes.feeds import Feeds
 from greenhouse_inspector.nodes.joints import Joints
-from greenhouse_inspector.nodes.messages import xyz_of
+from greenhouse_inspector.nodes.messages import matrix_of, xyz_of
 from greenhouse_inspector.nodes.transforms import Transforms
-from greenhouse_inspector.robot.aiming import Aimer
+from greenhouse_inspector.robot.aiming import arm_for
 from greenhouse_inspector.robot.description import Description
-from greenhouse_inspector.robot.faults import Refused
+from greenhouse_inspector.robot.faults import NoAnswer, Refused
 from greenhouse_inspector.robot.freshness import Moment
-from greenhouse_inspector.robot.scara import Scara
+from greenhouse_inspector.robot.route import View
 
 CONTROLLER = "arm_controller/follow_joint_trajectory"
 
 
 class ArmNode(BaseNode):
     def __init__(self, **options: Any) -> None:
-        super().__init__("arm", ("site", "urdf", "view", "arm", "timeouts"), **options)
-        self._scara = Scara(Description(self.settings.urdf))
-        self._aimer = Aimer(
-            self, self._scara, read_site(self.settings.site), self.settings.view, self.settings.arm
-        )
-        self._joints, self._transforms = Joints(self, self._scara.names), Transforms(self)
+        super().__init__("arm", ("site", "hardware", "view", "arm", "timeouts"), **options)
+        description = Description(self.settings.hardware)
+        self._arm = arm_for(self, description, read_site(self.settings.site), self.settings)
+        self._joints, self._transforms = Joints(self, description), Transforms(self)
+        self._emergency = EmergencyStop(self)
         self._detections = Feeds(self, {"detections": Detection2DArray}, qos=1)
         self._detector_problem: str | None = None
         self.create_subscription(DiagnosticArray, DIAGNOSTICS, self._hear_diagnostics, 10)
@@ -49,12 +49,20 @@ class ArmNode(BaseNode):
         return self._server.busy
 
     def _aim(self, handle: Any, result: Any, check: Check) -> None:
-        self._check = check
-        if handle.request.slot:
-            moves, flags = self._aimer.aim(handle.request.slot)
-            result.moves, result.flags = moves, list(flags)
+        def check_safe() -> None:
+            check()
+            if self._emergency.latched:
+                raise NoAnswer(LATCHED)
+
+        self._check, goal = check_safe, handle.request
+        if goal.slot:
+            moves, flags = self._arm.aim(goal.slot)
+        elif goal.view:
+            moves, flags = self._arm.point(View.of(matrix_of(goal.view[0])))
         else:
-            self._aimer.fold()
+            self._arm.fold()
+            return
+        result.moves, result.flags = moves, list(flags)
 
     def joints(self) -> Array:
         return self._joints.read(self._check)
@@ -64,7 +72,7 @@ class ArmNode(BaseNode):
 
     def follow(self, waypoints: Sequence[Array], seconds: Sequence[float]) -> None:
         goal = FollowJointTrajectory.Goal()
-        goal.trajectory.joint_names = self._scara.names
+        goal.trajectory.joint_names = self._joints.names
         goal.trajectory.points = [
             JointTrajectoryPoint(
                 positions=at.tolist(),

@@ -26,7 +26,6 @@ from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.faults import NoAnswer, Refused
 from greenhouse_inspector.robot.freshness import Moment
-from greenhouse_inspector.robot.scara import Scara
 
 _OPTIONAL = {feeds.THERMAL: Image, feeds.THERMAL_INFO: CameraInfo, feeds.DETAIL: Image}
 _CLIMATE = {feeds.HUMIDITY: RelativeHumidity, feeds.LIGHT: Illuminance}
@@ -38,11 +37,13 @@ Admits = Callable[[float], bool]
 class CaptureNode(BaseNode):
     def __init__(self, **options: Any) -> None:
         super().__init__(
-            "capture", ("site", "urdf", "data", "robot", "arm", "sensors", "timeouts"), **options
+            "capture",
+            ("site", "hardware", "data", "robot", "arm", "sensors", "timeouts"),
+            **options,
         )
         self._site = read_site(self.settings.site)
         self._folder = Workspace(self.settings.data.resolve()).captures
-        self._joints = Joints(self, Scara(Description(self.settings.urdf)).names)
+        self._joints = Joints(self, Description(self.settings.hardware))
         self._transforms = Transforms(self)
         self._cameras, self._climate = (
             feeds.Feeds(self, feeds.RGBD | _OPTIONAL),
@@ -108,7 +109,7 @@ class CaptureNode(BaseNode):
             time=datetime.fromtimestamp(stamp, timezone.utc),
             robot=self.settings.robot,
             patrol=goal.patrol or None,
-            stop=goal.stop or None,
+            stop=goal.slot or None,
             flags=tuple(goal.flags),
             humidity=self._reading(feeds.HUMIDITY, "relative_humidity", stamp, 1.0),
             light=self._reading(feeds.LIGHT, "illuminance", stamp, 1e6),

@@ -13,6 +13,20 @@ from greenhouse_inspector.nodes.messages import pose_of
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.aiming import Aimed
 from greenhouse_inspector.robot.faults import Refused
+from greenhouse_inspector.robot.route import View
+
+_NAV2_ERRORS = {
+    102: "its transforms are late",
+    104: "the way stayed blocked",
+    105: "the base made no progress",
+    106: "the way is blocked",
+    202: "its transforms are late",
+    203: "the robot is off the map",
+    204: "the stop is off the map",
+    205: "the robot is too close to an obstacle",
+    206: "the stop is blocked",
+    208: "no path leads to the stop",
+}
 
 
 class RobotClients:
@@ -34,30 +48,33 @@ class RobotClients:
         )
         if not succeeded:
             # Humble's result has neither field.
-            details = [
-                str(detail)
-                for name in ("error_code", "error_msg")
-                if (detail := getattr(result, name, None))
-            ]
-            raise Refused(": ".join(["the navigator gave up", *details]))
+            code, words = getattr(result, "error_code", 0), getattr(result, "error_msg", "")
+            details = [_NAV2_ERRORS.get(code, f"code {code}" if code else ""), words]
+            raise Refused(": ".join(["the navigator gave up", *filter(None, details)]))
         return recoveries[0]
 
     def where(self) -> FloorPose:
         return self._transforms.base_pose(self._check)
 
     def aim(self, slot_name: str) -> Aimed:
-        result = self._call(self._aim, Aim.Goal(slot=slot_name))
-        return Aimed(result.moves, tuple(result.flags))
+        return self._aimed(Aim.Goal(slot=slot_name))
+
+    def point(self, view: View) -> Aimed:
+        return self._aimed(Aim.Goal(view=[pose_of(view.matrix())]))
 
     def fold(self) -> None:
-        self._call(self._aim, Aim.Goal())
+        self._aimed(Aim.Goal())
 
-    def capture(self, patrol: str, stop: str, flags: Sequence[str]) -> str:
-        return str(
-            self._call(
-                self._capture, Capture.Goal(patrol=patrol, stop=stop, flags=list(flags))
-            ).capture
-        )
+    def capture(self, patrol: str, slot: str, flags: Sequence[str]) -> str:
+        goal = Capture.Goal(patrol=patrol, slot=slot, flags=list(flags))
+        return str(self._call(self._capture, goal).capture)
+
+    def _aimed(self, goal: Any) -> Aimed:
+        result = self._call(self._aim, goal)
+        return Aimed(result.moves, tuple(result.flags))
 
     def _call(self, client: Client, goal: Any) -> Any:
-        return result_or_fault(client.name, *client.call(goal, self._check, self._timeouts.aim))
+        succeeded, result = client.call(goal, self._check, self._timeouts.aim)
+        if not succeeded:  # an emergency stop reaches both ends, and is a pause, not a fault
+            self._check()
+        return result_or_fault(client.name, succeeded, result)

@@ -1,8 +1,11 @@
 """The one list of nodes, which the launch files and the CLI both start. It needs no ROS."""
 
+import os
 from typing import NamedTuple
 
 from greenhouse_inspector.core.resources import resource
+
+_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
 class NodeSpec(NamedTuple):
@@ -16,6 +19,7 @@ ANALYSIS = (
     NodeSpec("fresh_weight", "fresh_weight", sim_time=False),
     NodeSpec("recorder", "recorder", sim_time=False),
 )
+SAFETY = NodeSpec("safety", "safety", sim_time=False)
 INSPECTION = (
     NodeSpec("patrol", "patrol", sim_time=True),
     NodeSpec("arm", "arm", sim_time=True),
@@ -23,12 +27,26 @@ INSPECTION = (
     NodeSpec("capture", "capture", sim_time=True),
     *ANALYSIS,
 )
+# Between the makers' drivers, or Gazebo, and the rest.
+ODOMETRY = NodeSpec("odometry", "odometry", sim_time=False)
+SCAN = NodeSpec("scan", "scan", sim_time=False)
+MARKERS = NodeSpec("markers", "markers", sim_time=False)
 SIMULATOR = NodeSpec("simulator", "sim.simulator", sim_time=False)
+GAZEBO = NodeSpec("gazebo", "sim.gazebo", sim_time=False)
+ROBOTS = {
+    "builtin": (SIMULATOR, SAFETY),
+    "gazebo": (GAZEBO, ODOMETRY, SCAN, SAFETY),
+}
+
+
+def large_messages() -> dict[str, str]:
+    """For a process that publishes pictures."""
+    local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    local |= os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+    profile = resource("config/fastdds-local.xml" if local else "config/fastdds.xml")
+    return {_PROFILE: os.environ.get(_PROFILE, str(profile))}
 
 
 def node_environment(node: NodeSpec) -> dict[str, str]:
     # The nodes are many small processes, so linear algebra gains nothing from threads.
-    environment = {"OPENBLAS_NUM_THREADS": "1"}
-    if node is SIMULATOR:
-        environment["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(resource("config/fastdds.xml"))
-    return environment
+    return {"OPENBLAS_NUM_THREADS": "1"} | (large_messages() if node in (SIMULATOR, GAZEBO) else {})

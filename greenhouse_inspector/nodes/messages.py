@@ -1,12 +1,14 @@
 """Conversions between the project's values and ROS messages."""
 
 import math
+from array import array
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, Quaternion
+from geometry_msgs.msg import Point, Pose, Quaternion, TransformStamped, Twist, Vector3
 from greenhouse_interfaces.msg import Model, Phenotype, PhenotypeArray, Trait
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
@@ -16,8 +18,9 @@ from greenhouse_inspector.core.camera import CalibrationFile, Camera
 from greenhouse_inspector.core.capture import Frame
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.core.pose import quaternion
+from greenhouse_inspector.core.pose import from_quaternion, quaternion
 from greenhouse_inspector.core.traits import Value
+from greenhouse_inspector.robot.occupancy import FREE, OCCUPIED, UNKNOWN, Grid
 
 
 def stamp_of(time: float) -> Any:
@@ -46,15 +49,45 @@ def xyzw_of(rotation: Any) -> tuple[float, float, float, float]:
     return rotation.x, rotation.y, rotation.z, rotation.w
 
 
-def image_of(array: Array, encoding: str, header: Any) -> Any:
+def matrix_of(pose: Any) -> Array:
+    return from_quaternion(xyz_of(pose.position), xyzw_of(pose.orientation))
+
+
+def grid_of(message: Any) -> Grid:
+    info = message.info
+    occupancy = np.asarray(message.data).reshape(info.height, info.width)
+    cells = np.select(
+        [occupancy > 65, (occupancy >= 0) & (occupancy < 20)], [OCCUPIED, FREE], UNKNOWN
+    )
+    origin = np.array(xyz_of(info.origin.position)[:2])
+    return Grid(cells.astype(np.uint8), origin, round(info.resolution, 6))
+
+
+def twist_of(forward: float, left: float, turn: float) -> Any:
+    return Twist(linear=Vector3(x=float(forward), y=float(left)), angular=Vector3(z=float(turn)))
+
+
+def speeds_of(twist: Any) -> Array:
+    return np.array([twist.linear.x, twist.linear.y, twist.angular.z])
+
+
+def link_of(time: float, parent: str, child: str, matrix: Array) -> Any:
+    link = TransformStamped(header=header_of(time, parent), child_frame_id=child)
+    x, y, z = matrix[:3, 3].tolist()
+    link.transform.translation = Vector3(x=x, y=y, z=z)
+    link.transform.rotation = pose_of(matrix).orientation
+    return link
+
+
+def image_of(pixels: Array, encoding: str, header: Any) -> Any:
     image = Image(
         header=header,
-        height=len(array),
-        width=array.shape[1],
+        height=len(pixels),
+        width=pixels.shape[1],
         encoding=encoding,
-        step=array[0].nbytes,
+        step=pixels[0].nbytes,
     )
-    image.data.frombytes(array.tobytes())  # assigning the array is a thousand times slower
+    image.data.frombytes(pixels.tobytes())  # assigning the array is a thousand times slower
     return image
 
 
@@ -101,21 +134,22 @@ def phenotype_of(one: Observation) -> Any:
         traits=[_trait(name, value) for name, value in one.traits.items()],
         flags=list(one.flags),
         models=[Model(name=name, version=version) for name, version in one.models.items()],
-        features=[_trait(name, Value(value, "")) for name, value in one.features.items()],
+        feature_names=list(one.features),
+        features=array("d", one.features.values()),
     )
 
 
-def observations_of(array: Any) -> list[Observation]:
-    time = seconds(array.header.stamp)
+def observations_of(message: Any) -> list[Observation]:
+    time = seconds(message.header.stamp)
     return [
         Observation(
-            source=array.source,
-            capture=array.capture,
+            source=message.source,
+            capture=message.capture,
             index=one.index,
             time=datetime.fromtimestamp(time, timezone.utc) if time else None,
-            robot=array.robot or None,
-            patrol=array.patrol or None,
-            crop=array.crop,
+            robot=message.robot or None,
+            patrol=message.patrol or None,
+            crop=message.crop,
             label=one.label,
             score=_optional(one.score),
             slot=one.slot or None,
@@ -129,9 +163,9 @@ def observations_of(array: Any) -> list[Observation]:
             },
             flags=tuple(one.flags),
             models={model.name: model.version for model in one.models},
-            features={feature.name: feature.value for feature in one.features},
+            features=dict(zip(one.feature_names, one.features, strict=True)),
         )
-        for one in array.phenotypes
+        for one in message.phenotypes
     ]
 
 

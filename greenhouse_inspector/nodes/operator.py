@@ -4,27 +4,35 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
 import rclpy
+from geometry_msgs.msg import PoseStamped
 from greenhouse_interfaces.action import Patrol
 from greenhouse_interfaces.msg import CaptureFile, PatrolStatus, PhenotypeArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client
 from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode
-from greenhouse_inspector.nodes.messages import observations_of
+from greenhouse_inspector.nodes.emergency import STATE, STOP, EmergencyStop
+from greenhouse_inspector.nodes.feeds import SENSOR
+from greenhouse_inspector.nodes.messages import matrix_of, observations_of
+from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.faults import Refused
 from greenhouse_inspector.robot.journal import Outcome
+from greenhouse_inspector.robot.orders import Orders
 from greenhouse_inspector.robot.patrol import Status
 
 _START_SECONDS = 120
@@ -32,7 +40,20 @@ _ANALYSIS_SECONDS = 60
 _IN_FLIGHT = 16
 
 
+Made = TypeVar("Made")
+
+
+class Ending(NamedTuple):
+    reason: str  # why it ended early, if it did
+    outcomes: list[Outcome]
+    unseen: list[str]
+
+
 class Operator(BaseNode):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self._made: dict[str, object] = {}
+
     def wait_for_nodes(self, names: Iterable[str], check: Check) -> None:
         """A node's own topics and actions come last in its set-up, so they mark it ready."""
         signs = {
@@ -45,6 +66,8 @@ class Operator(BaseNode):
             "phenotyping": "traits",
             "fresh_weight": "phenotypes",
             "simulator": "joint_states",
+            "gazebo": "joint_states",
+            "safety": "emergency_stop/latched",
         }
 
         def missing() -> list[str]:
@@ -61,28 +84,33 @@ class Operator(BaseNode):
             _START_SECONDS,
         )
 
-    def patrol(
-        self, slots: Sequence[str], resume: str, on_status: Callable[[Status], None], check: Check
-    ) -> tuple[str, list[Outcome]]:
-        """Why it ended early, if it did, and the outcomes. Ctrl-C cancels it."""
-        client = self.on_executor(lambda: Client(self, Patrol, "patrol"))
-        goal = Patrol.Goal(slots=list(slots), resume=resume)
+    def patrol(self, orders: Orders, on_status: Callable[[Status], None], check: Check) -> Ending:
+        """Ctrl-C cancels it."""
+        client = self._once("patrol", lambda: Client(self, Patrol, "patrol"))
+        route = orders.route.model_dump_json() if orders.route else ""
+        goal = Patrol.Goal(**orders.model_dump(mode="json", exclude={"route"}), route=route)
         try:
             _, result = client.call(
-                goal, check, math.inf, lambda feedback: on_status(_status(feedback.status))
+                goal, check, math.inf, lambda feedback: on_status(status_of(feedback.status))
             )
         except Refused as refusal:
             raise InputError("a patrol is already running; cancel it first") from refusal
         if result.error_code == result.REFUSED:
             raise InputError(result.error_msg)
-        fields = Outcome.model_fields
-        return result.error_msg, [
-            Outcome.model_validate({f: getattr(one, f) or None for f in fields})
-            for one in result.outcomes
+        outcomes = [
+            Outcome(**{f: getattr(one, f) for f in Outcome.model_fields}) for one in result.outcomes
         ]
+        return Ending(result.error_msg, outcomes, list(result.unseen))
+
+    def _once(self, name: str, make: Callable[[], Made]) -> Made:
+        """A console asks again and again, and must not grow with each."""
+        return cast(
+            Made,
+            self.on_executor(lambda: self._made.get(name) or self._made.setdefault(name, make())),
+        )
 
     def request(self, kind: Any, name: str, request: Any) -> Any:
-        client = self.on_executor(lambda: self.create_client(kind, name))
+        client = self._once(name, lambda: self.create_client(kind, name))
         silent = f"the service {self.resolve_service_name(name)} did not answer"
         self.wait(client.service_is_ready, silent)
         answer = self.on_executor(lambda: client.call_async(request))
@@ -90,26 +118,43 @@ class Operator(BaseNode):
         return answer.result()
 
     def command(self, name: str) -> None:
-        if not (response := self.request(Trigger, f"patrol/{name}", Trigger.Request())).success:
+        if not (response := self.request(Trigger, name, Trigger.Request())).success:
             raise InputError(response.message)
 
     def status(self) -> Status:
-        heard = self.collect(PatrolStatus, "patrol/status", LATEST)
-        return _status(
-            self.wait(
-                lambda: heard[-1] if heard else None,
-                f"nothing came on {self.resolve_topic_name('patrol/status')}",
-            )
-        )
+        return status_of(self.latest(PatrolStatus, "patrol/status"))
+
+    def emergency_stop(self) -> None:
+        publisher = self._once(STOP, lambda: self.create_publisher(Bool, STOP, 1))
+        latched = self._once(STATE, lambda: EmergencyStop(self))
+
+        def press() -> bool:
+            publisher.publish(Bool(data=True))
+            return latched.latched
+
+        self.wait(press, f"nothing took up {self.resolve_topic_name(STOP)}")
+
+    def base_pose(self) -> FloorPose:
+        return self.on_executor(lambda: Transforms(self)).newest_base_pose(self.check_open)
+
+    def clicked_pose(self, timeout: float) -> FloorPose:
+        clicks = self.collect(PoseStamped, "route/mark", 1)
+        silent = f"no pose came on {self.resolve_topic_name('route/mark')}"
+        click = self.wait(lambda: clicks[0] if clicks else None, silent, timeout=timeout)
+        if click.header.frame_id != MAP_FRAME:
+            raise InputError(f"the pose is in '{click.header.frame_id}'; set RViz's frame to map")
+        return FloorPose.of(matrix_of(click.pose))
+
+    def latest(self, kind: Any, topic: str, qos: Any = LATEST) -> Any:
+        heard = self.collect(kind, topic, qos, most=1)
+        silent = f"nothing came on {self.resolve_topic_name(topic)}"
+        return self.wait(lambda: heard[-1] if heard else None, silent)
 
     def sim_seconds(self) -> float:
-        ticks = self.collect(Clock, "/clock", 1)
-        return seconds(
-            self.wait(lambda: ticks[-1] if ticks else None, "nothing came on /clock").clock
-        )
+        return seconds(self.latest(Clock, "/clock", SENSOR).clock)
 
-    def collect(self, kind: Any, topic: str, qos: Any) -> deque[Any]:
-        heard: deque[Any] = deque()
+    def collect(self, kind: Any, topic: str, qos: Any, most: int | None = None) -> deque[Any]:
+        heard: deque[Any] = deque(maxlen=most)
         self.on_executor(
             lambda: self.create_subscription(
                 kind, topic, lambda message: heard.append(message), qos
@@ -152,8 +197,8 @@ class Operator(BaseNode):
         yield from receive(0)
 
 
-def _status(message: Any) -> Status:
-    return Status(*(getattr(message, field) for field in Status._fields))
+def status_of(message: Any) -> Status:
+    return Status(*(getattr(message, field.name) for field in fields(Status)))
 
 
 @contextmanager
@@ -165,7 +210,9 @@ def operator(namespace: str = "") -> Iterator[Operator]:
         context=context,
         signal_handler_options=SignalHandlerOptions.NO,
     )
-    node = Operator(f"operator_{os.getpid()}", namespace=namespace, context=context)
+    node = Operator(
+        f"operator_{os.getpid()}", namespace=f"/{namespace.strip('/')}", context=context
+    )
     executor = SingleThreadedExecutor(context=context)
     executor.add_node(node)
 

@@ -1,39 +1,46 @@
 """The patrol node: the `patrol` action, and services to pause, resume and cancel it."""
 
+import math
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
+import yaml
+from geometry_msgs.msg import PoseArray
 from greenhouse_interfaces.action import Patrol as PatrolAction
 from greenhouse_interfaces.msg import PatrolStatus, StopOutcome
+from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.settings import validate
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes.actions import Check, Server
 from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode, run_node
 from greenhouse_inspector.nodes.clients import RobotClients
+from greenhouse_inspector.nodes.emergency import LATCHED, EmergencyStop
+from greenhouse_inspector.nodes.feeds import SENSOR
+from greenhouse_inspector.nodes.messages import header_of, pose_of
+from greenhouse_inspector.nodes.transforms import MAP_FRAME
 from greenhouse_inspector.robot.control import Control
-from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.journal import Journal, Outcome
+from greenhouse_inspector.robot.orders import Orders, plan, starting_at
 from greenhouse_inspector.robot.patrol import Patrol, Status
-from greenhouse_inspector.robot.route import patrol_order, stop_for
-from greenhouse_inspector.robot.scara import Scara
 
 
 class PatrolNode(BaseNode):
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            "patrol", ("site", "urdf", "data", "view", "patrol", "timeouts"), **options
-        )
-        self._site, self._scara = (
-            read_site(self.settings.site),
-            Scara(Description(self.settings.urdf)),
-        )
-        self._control = Control()
-        self._running = False
+        uses = "site", "hardware", "data", "view", "survey", "arm", "patrol", "timeouts"
+        super().__init__("patrol", uses, **options)
+        self._site = read_site(self.settings.site)
+        self._control, self._running, self._battery_low = Control(), False, False
         self._robot = RobotClients(self, lambda: self._control.check())
+        self._route = self.create_publisher(PoseArray, "route", LATEST)
         self._status = self.create_publisher(PatrolStatus, "patrol/status", LATEST)
         self._stops = self.create_publisher(StopOutcome, "stops", KEPT)
+        self._emergency = EmergencyStop(self, self._hear_emergency)
+        self.create_subscription(BatteryState, "battery_state", self._hear_battery, SENSOR)
         self._server = Server(self, PatrolAction, "patrol", self._serve)
         for command in (Control.pause, Control.resume, Control.cancel):
             self.create_service(Trigger, f"patrol/{command.__name__}", self._obeying(command))
@@ -42,13 +49,33 @@ class PatrolNode(BaseNode):
     def busy(self) -> bool:
         return self._server.busy
 
+    def _hear_emergency(self) -> None:
+        if self._emergency.latched:
+            self._control.pause(LATCHED)
+        elif self._control.paused == LATCHED:
+            self._control.pause("the emergency stop was cleared; resume when it is safe")
+
+    def _hear_battery(self, state: Any) -> None:
+        # The Ranger gives per cent, where the message asks for a share.
+        share, limits = (
+            state.percentage / (100 if state.percentage > 1 else 1),
+            self.settings.patrol,
+        )
+        self._battery_low = (
+            0 < state.voltage < limits.low_voltage
+            if math.isnan(share)
+            else share < limits.low_battery
+        )
+
     def _obeying(self, command: Callable[[Control], None]) -> Callable[[Any, Any], Any]:
         def obey(_: Any, response: Any) -> Any:
-            response.success = self._running
-            if response.success:
-                command(self._control)
-            else:
+            if not self._running:
                 response.message = "no patrol is running"
+            elif self._emergency.latched and command is not Control.cancel:
+                response.message = LATCHED
+            else:
+                command(self._control)
+                response.success = True
             return response
 
         return obey
@@ -56,49 +83,57 @@ class PatrolNode(BaseNode):
     def _serve(self, handle: Any, result: Any, check: Check) -> None:
         self._control, self._running = Control(check), True
         try:
-            self._patrol(handle, result)
+            if self._emergency.latched:
+                raise InputError(LATCHED)
+            self._laps(_orders(handle.request), handle, result)
         finally:
             self._running = False
 
-    def _patrol(self, handle: Any, result: Any) -> None:
-        goal, folder = handle.request, Workspace(self.settings.data).patrols
-        if goal.resume:
-            journal = Journal(folder, goal.resume)
-        else:
-            journal = Journal.begin(
-                folder,
-                [self._site.slot(name).name for name in goal.slots] or patrol_order(self._site),
-            )
-        stops = [
-            stop_for(self._site.slot(name), self._site, self._scara, self.settings.view)
-            for name in journal.remaining()
-        ]
-
+    def _laps(self, orders: Orders, handle: Any, result: Any) -> None:
         def report(status: Status) -> None:
-            message = PatrolStatus(**status._asdict())
+            message = PatrolStatus(**vars(status))
             self._status.publish(message)
             self.on_executor(lambda: handle.publish_feedback(PatrolAction.Feedback(status=message)))
 
-        robot = self._robot
-        end = Patrol(
-            robot,
-            robot,
-            robot,
-            journal,
-            self._control,
-            self.settings.patrol,
-            report,
-            lambda o: self._stops.publish(_message(o)),
-        ).run(stops)
+        folder = Workspace(self.settings.data).patrols
+        if orders.resume:
+            route = (journal := Journal(folder, orders.resume)).route
+        else:
+            route, result.unseen = plan(orders, self._site, self.settings)
+            journal = Journal.begin(folder, starting_at(route, orders.from_stop))
+        poses = [pose_of(stop.pose.matrix()) for stop in route.stops]
+        self._route.publish(PoseArray(header=header_of(0, MAP_FRAME), poses=poses))
+        for lap in count(1):
+            end = Patrol(
+                self._robot,
+                self._robot,
+                self._robot,
+                self._site,
+                journal,
+                orders.model_copy(update={"home": orders.home and lap == orders.laps}),
+                self.settings.patrol,
+                self._control,
+                lambda: self._battery_low,
+                report,
+                lambda outcome: self._stops.publish(_message(outcome)),
+            ).run()
+            if lap == orders.laps or end.state != "finished" or not end.stops_done:
+                break
+            journal = Journal.begin(folder, route)
         result.patrol, result.error_msg = journal.patrol, end.reason
         result.outcomes = [_message(outcome) for outcome in journal.outcomes.values()]
-        result.error_code = {"failed": result.NO_ANSWER, "cancelled": result.CANCELLED}.get(
-            end.state, result.NONE
-        )
+        codes = {"failed": result.NO_ANSWER, "cancelled": result.CANCELLED}
+        result.error_code = codes.get(end.state, result.NONE)
+
+
+def _orders(goal: Any) -> Orders:
+    with blaming("the patrol's goal", yaml.YAMLError):
+        given = {name: getattr(goal, name) for name in Orders.model_fields}
+        return validate(Orders, given | {"route": yaml.safe_load(goal.route)})
 
 
 def _message(outcome: Outcome) -> Any:
-    return StopOutcome(**outcome.model_dump(exclude_none=True))
+    return StopOutcome(**outcome.model_dump(mode="json"))
 
 
 def main() -> None:

@@ -9,17 +9,24 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from types import TracebackType
 
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.nodes.graph import SIMULATOR, NodeSpec, node_environment
+from greenhouse_inspector.core.workspace import SHARED_DATABASE
+from greenhouse_inspector.nodes.graph import GAZEBO, SIMULATOR, NodeSpec, node_environment
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 5
+
+
+def end_with_parent(how: signal.Signals = signal.SIGTERM) -> Callable[[], object]:
+    """For Popen's `preexec_fn`."""
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, how)
 
 
 def ros_available() -> bool:
@@ -52,7 +59,7 @@ def private_domain() -> Iterator[int]:
         os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
         if before.get("ROS_DISTRO") == "humble":
             os.environ["ROS_LOCALHOST_ONLY"] = "1"
-        for outward in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        for outward in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", SHARED_DATABASE):
             os.environ.pop(outward, None)
         try:
             yield domain
@@ -67,7 +74,6 @@ class Graph:
         nodes: Sequence[NodeSpec],
         parameters: Mapping[str, object],
         logs: Path,
-        params_file: Path | None = None,
         namespace: str = "",
     ) -> None:
         self._nodes, self._logs = nodes, logs
@@ -77,7 +83,6 @@ class Graph:
             f"__ns:=/{namespace.strip('/')}",
             "--disable-external-lib-logs",
         ]
-        self._arguments += ["--params-file", str(params_file)] if params_file else []
         for name, value in parameters.items():
             self._arguments += [
                 "-p",
@@ -92,9 +97,9 @@ class Graph:
         return self
 
     def start(self, node: NodeSpec) -> None:
-        timing = ["-p", "use_sim_time:=true"] if node.sim_time and SIMULATOR in self._nodes else []
+        simulated = node.sim_time and {SIMULATOR, GAZEBO} & set(self._nodes)
+        timing = ["-p", "use_sim_time:=true"] if simulated else []
         code = f"from greenhouse_inspector.nodes.{node.module} import main; main()"
-        prctl = ctypes.CDLL(None).prctl
         with (self._logs / f"{node.name}.log").open("ab") as log:
             self.processes[node.name] = subprocess.Popen(
                 [sys.executable, "-c", code, *self._arguments, *timing],
@@ -103,7 +108,7 @@ class Graph:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # so the parent hears Ctrl-C, and stops the robot first
-                preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+                preexec_fn=end_with_parent(),
             )
 
     def check(self) -> None:

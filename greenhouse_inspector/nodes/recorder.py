@@ -1,49 +1,75 @@
-"""The recorder node: `phenotypes` and `stops` into the database."""
+"""The recorder node: `phenotypes` and `stops` into the robot's store, and on to a shared one."""
 
-from collections import deque
-from collections.abc import Callable
+import os
+import threading
+import time
 from typing import Any
 
 from greenhouse_interfaces.msg import PhenotypeArray, StopOutcome
 
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.core.workspace import Workspace
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.site import read_site
+from greenhouse_inspector.core.workspace import SHARED_DATABASE, Workspace
 from greenhouse_inspector.nodes.base import KEPT, BaseNode, run_node
 from greenhouse_inspector.nodes.messages import observations_of
+from greenhouse_inspector.records.database import database_url
+from greenhouse_inspector.records.sharing import catch_up
 from greenhouse_inspector.records.store import Store
+
+_SHARE_SECONDS = 2.0
 
 
 class RecorderNode(BaseNode):
     def __init__(self, **options: Any) -> None:
-        super().__init__("recorder", ("data",), **options)
-        store = Store(Workspace(self.settings.data).database)
-        self._unwritten: deque[Callable[[], None]] = deque()
-        self.create_subscription(
-            PhenotypeArray,
-            "phenotypes",
-            lambda m: self._write(lambda: store.add(observations_of(m))),
-            KEPT,
-        )
-        self.create_subscription(
-            StopOutcome, "stops", lambda m: self._write(lambda: store.add_stop(_fields(m))), KEPT
-        )
+        super().__init__("recorder", ("site", "data", "robot"), **options)
+        self._store = Store(Workspace(self.settings.data).database)
+        self._store.set_benches(read_site(self.settings.site).benches)
+        self._found: list[Observation] = []
+        self._outcomes: list[dict[str, Any]] = []
+        self._unshared: str | None = None
+        # Not a parameter, since any node may read those and the URL may hold a password.
+        if shared := os.environ.get(SHARED_DATABASE):
+            database_url(shared)
+            threading.Thread(target=self._share, args=(shared,), daemon=True).start()
+        self.create_subscription(PhenotypeArray, "phenotypes", self._hear_plants, KEPT)
+        self.create_subscription(StopOutcome, "stops", self._hear_stop, KEPT)
         self.every(5.0, self._write)
 
-    def _write(self, *writes: Callable[[], None]) -> None:
+    def _hear_plants(self, message: Any) -> None:
+        if not self._found or self._found[-1].capture != message.capture:
+            self._found += observations_of(message)
+        self._write()
+
+    def _hear_stop(self, outcome: Any) -> None:
+        fields = {name: getattr(outcome, name) for name in outcome.get_fields_and_field_types()}
+        self._outcomes.append(fields | {"robot": self.settings.robot})
+        self._write()
+
+    def _write(self) -> None:
         """What a locked database or a full disk refuses is kept, and tried again."""
-        self._unwritten.extend(writes)
         try:
-            while self._unwritten:
-                self._unwritten[0]()
-                self._unwritten.popleft()
+            if self._found:
+                self._store.add(self._found)
+                self._found = []
+            if self._outcomes:
+                self._store.add_stops(self._outcomes)
+                self._outcomes = []
         except InputError as error:
-            self.diagnose(str(error), waiting=str(len(self._unwritten)))
+            self.diagnose(str(error), waiting=str(len(self._found) + len(self._outcomes)))
         else:
-            self.diagnose(None)
+            self.diagnose(self._unshared)
 
-
-def _fields(outcome: Any) -> dict[str, Any]:
-    return {name: getattr(outcome, name) or None for name in outcome.get_fields_and_field_types()}
+    def _share(self, url: str) -> None:
+        shared, copied = None, None
+        while not self.closing:
+            try:
+                if (revision := self._store.revision()) != copied:
+                    catch_up(self._store, shared := shared or Store(url))
+                    copied, self._unshared = revision, None
+            except InputError as error:
+                self._unshared = f"results are kept here until they can be shared: {error}"
+            time.sleep(_SHARE_SECONDS)
 
 
 def main() -> None:

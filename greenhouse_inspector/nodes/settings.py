@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, RootModel
 
+from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.resources import resource
-from greenhouse_inspector.core.settings import Settings
+from greenhouse_inspector.core.settings import Settings, read_yaml
+from greenhouse_inspector.core.site import Site, read_site
 from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE
 from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
-from greenhouse_inspector.robot.settings import ArmSettings, PatrolSettings, ViewSettings
+from greenhouse_inspector.robot.settings import RobotSettings
 
 
 class Timeouts(Settings):
@@ -27,24 +29,27 @@ class SensorSettings(Settings):
 
 
 class SimSettings(Settings):
+    site: str = ""  # what it builds, where that is not the robot's site
     seed: int = Field(default=0, ge=0)
     speed: float = Field(default=6.0, gt=0, le=50)
+    gazebo_speed: float = Field(default=1.0, gt=0, le=10)
+    window: bool = False
     navigator: bool = True
+    localiser: bool = True
 
 
-class NodeSettings(Settings):
+class NodeSettings(RobotSettings):
     site: Path = resource("config/site.yaml")
-    urdf: Path = resource("urdf/inspector.urdf")
     data: Path = DEFAULT_WORKSPACE
     robot: str = "r1"
     overlays: bool = True
-    view: ViewSettings = ViewSettings()
-    arm: ArmSettings = ArmSettings()
-    patrol: PatrolSettings = PatrolSettings()
     lettuce: LettuceSettings = LettuceSettings()
     sensors: SensorSettings = SensorSettings()
     timeouts: Timeouts = Timeouts()
     sim: SimSettings = SimSettings()
+
+    def simulated_site(self) -> Site:
+        return read_site(Path(self.sim.site) if self.sim.site else self.site)
 
     def parameters(self, **dump: Any) -> dict[str, Any]:
         """By dotted name. `dump` chooses among them, as for pydantic's `model_dump`."""
@@ -56,3 +61,17 @@ class NodeSettings(Settings):
                 else {name: value}
             )
         return flat
+
+
+class _Section(Settings):
+    ros__parameters: NodeSettings
+
+
+def read_parameters(path: Path | None) -> NodeSettings:
+    """What a ROS parameter file gives every node."""
+    if path is None:
+        return NodeSettings()
+    with blaming(path):
+        if not (section := read_yaml(RootModel[dict[str, _Section]], path).root.get("/**")):
+            raise InputError("no '/**' section; start from a copy of config/params.yaml")
+    return section.ros__parameters

@@ -54,6 +54,13 @@ class Transforms:
     def base_pose(self, check: Check) -> FloorPose:
         return FloorPose.of(self.wait_for(MAP_FRAME, BASE_FRAME, check))
 
+    def newest_base_pose(self, check: Check) -> FloorPose:
+        """For a listener that does not share the robot's clock."""
+        silent = f"no transform from {MAP_FRAME} to {BASE_FRAME} came"
+        return FloorPose.of(
+            self._node.wait(lambda: self.lookup(MAP_FRAME, BASE_FRAME, 0), silent, check)
+        )
+
     def _keep(self, message: Any, static: bool) -> None:
         for link in message.transforms:
             self._newest[link.child_frame_id] = link, static

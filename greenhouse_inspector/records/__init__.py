@@ -1,1 +1,1 @@
-"""The results database and its exports."""
+"""The results database: records, plants and their growth, alerts and exports."""

@@ -1,64 +1,127 @@
-"""Observations as a CSV file that is safe to open in a spreadsheet."""
+"""Records as tables: CSV that is safe to open in a spreadsheet, and Parquet."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
-from greenhouse_inspector.core.errors import blaming
-from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.core.traits import Trait, for_people
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.traits import for_people
+from greenhouse_inspector.crops.lettuce.traits import TRAITS
+from greenhouse_inspector.records.database import Row
+from greenhouse_inspector.records.reading import WORD, of_patrol, trait_names
+from greenhouse_inspector.records.store import Store
 
-_IDENTITY = ("time", "robot", "patrol", "capture", "source", "index", "crop", "label", "slot")
+_PLANT = ("time", "plant", "slot", "robot", "patrol", "crop", "label", "capture", "views")
+_SIGHTING = ("time", "robot", "patrol", "capture", "source", "index", "crop", "label", "slot")
 _WITH_INTERVAL = ("fresh_weight",)
+_PARTS = ("value", "low", "high")
+
+Table = tuple[dict[str, type], Iterator[list[object]]]
 
 
-def write_csv(observations: Iterable[Observation], traits: Mapping[str, Trait], path: Path) -> None:
-    """One row a plant and capture, in the units that people use. A withheld value is empty."""
-    columns = [
-        (trait, part)
-        for trait in traits.values()
-        for part in (("value", "low", "high") if trait.name in _WITH_INTERVAL else ("value",))
-    ]
+def export(
+    store: Store, path: Path, patrol: str | None = None, long: bool = False, sightings: bool = False
+) -> None:
+    """One row for each plant and patrol or, with `sightings`, for each plant and capture."""
+    writers = {".csv": _write_csv, ".parquet": _write_parquet}
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: the name must end in .csv or .parquet")
+    if patrol and not (store.captures(patrol) or store.stops(patrol)):
+        raise InputError(f"{store.name}: no results of patrol '{patrol}'")
+    found = (
+        (o.record() for o in store.observations(patrol)) if sightings else of_patrol(store, patrol)
+    )
+    identity = _SIGHTING if sightings else _PLANT
+    units = {name: trait.unit for name, trait in TRAITS.items()} | trait_names(store)
+    table = _long(found, identity) if long else _wide(found, identity, units)
     partial = path.with_name(f".{path.name}.part")
-    with blaming(path):
-        # The byte-order mark is what makes Excel read the file as UTF-8.
-        with partial.open("w", newline="", encoding="utf-8-sig") as file:
-            writer = csv.writer(file)
-            writer.writerow([*_IDENTITY, "flags", *(_heading(*column) for column in columns)])
-            for one in observations:
-                record = one.record()
-                values = (
-                    _shown(record["traits"].get(t.name, {}).get(part), t) for t, part in columns
-                )
-                writer.writerow(
-                    [
-                        *(_as_text(record[name]) for name in _IDENTITY),
-                        _as_text(" ".join(one.flags)),
-                        *values,
+    try:
+        with blaming(path):
+            writers[path.suffix.lower()](table, partial)
+            partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _identity(names: Sequence[str]) -> dict[str, type]:
+    return {name: int if name in ("index", "views") else str for name in (*names, "flags")}
+
+
+def _wide(records: Iterable[Row], identity: Sequence[str], units: Mapping[str, str]) -> Table:
+    """In the units that people use. A withheld value is empty."""
+    headings, columns = _identity(identity), []
+    for name, unit in units.items():
+        shown, factor = for_people(unit)
+        for part in _PARTS if name in _WITH_INTERVAL else _PARTS[:1]:
+            heading = (
+                name + f"_{part}" * (part != "value") + f" ({shown})" * (unit not in ("1", WORD))
+            )
+            headings[heading] = str if unit == WORD else float
+            columns.append((name, part, factor))
+
+    def rows() -> Iterator[list[object]]:
+        for one in records:
+            traits = one["traits"]
+            values = [_scaled(traits[n].get(p), f) if n in traits else None for n, p, f in columns]
+            yield [*(one[name] for name in identity), " ".join(one["flags"]), *values]
+
+    return headings, rows()
+
+
+def _long(records: Iterable[Row], identity: Sequence[str]) -> Table:
+    """A plant with no traits still gets a row, for its flags."""
+    kinds = {"trait": str, "unit": str, "word": str} | dict.fromkeys(_PARTS, float)
+
+    def rows() -> Iterator[list[object]]:
+        for one in records:
+            known = [*(one[name] for name in identity), " ".join(one["flags"])]
+            if not one["traits"]:
+                yield [*known, *[None] * len(kinds)]
+            for name, trait in one["traits"].items():
+                unit, factor = for_people(trait["unit"])
+                if isinstance(trait["value"], str):
+                    yield [*known, name, unit, trait["value"], None, None, None]
+                else:
+                    yield [
+                        *known,
+                        name,
+                        unit,
+                        None,
+                        *[_scaled(trait.get(p), factor) for p in _PARTS],
                     ]
-                )
-        partial.replace(path)
+
+    return _identity(identity) | kinds, rows()
 
 
-def _heading(trait: Trait, part: str) -> str:
-    unit = for_people(trait.unit)[0]
-    return (
-        trait.name + ("" if part == "value" else f"_{part}") + ("" if unit == "1" else f" ({unit})")
-    )
+def _scaled(value: float | str | None, factor: float) -> object:
+    return value if value is None or isinstance(value, str) else float(f"{value * factor:.6g}")
 
 
-def _shown(value: float | str | None, trait: Trait) -> object:
-    return (
-        f"{value * for_people(trait.unit)[1]:.6g}"
-        if isinstance(value, int | float)
-        else _as_text(value)
-    )
+def _write_csv(table: Table, path: Path) -> None:
+    headings, rows = table
+    # The byte-order mark is what makes Excel read the file as UTF-8.
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_text, headings))
+        writer.writerows([as_text(c) if type(c) is str else c for c in row] for row in rows)
 
 
-def _as_text(cell: object) -> object:
+def _write_parquet(table: Table, path: Path) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    headings, rows = table
+    kinds = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
+    plain = pyarrow.schema((name, kinds[kind]) for name, kind in headings.items())
+    timed = plain.set(0, pyarrow.field("time", pyarrow.timestamp("us", "UTC")))
+    with parquet.ParquetWriter(path, timed) as writer:
+        while batch := list(islice(rows, 50_000)):
+            writer.write_table(
+                pyarrow.table(list(zip(*batch, strict=True)), schema=plain).cast(timed)
+            )
+
+
+def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        else cell
-    )
+    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell

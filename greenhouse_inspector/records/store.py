@@ -1,147 +1,173 @@
-"""Results in SQLite. Storing the same thing twice stores it once."""
+"""Records, stops, benches and events. Storing the same thing twice stores it once."""
 
+import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, time, timedelta, timezone
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
-import sqlalchemy
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import ColumnElement, bindparam, select
 
-from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.records.schema import (
-    SCHEMA_VERSION,
-    analyses,
-    metadata,
-    observations,
-    schema,
-    stops,
-)
+from greenhouse_inspector.core.settings import unknown_name
+from greenhouse_inspector.core.site import Bench
+from greenhouse_inspector.records.database import Connection, Database, Row, fetch, put
+from greenhouse_inspector.records.events import Event
+from greenhouse_inspector.records.schema import analyses, benches, events, observations, stops
+from greenhouse_inspector.records.tracking import Key, Tracker
+
+_a, _o = analyses.c, observations.c
+_SAME_CAPTURE = (_a.capture == bindparam("of_capture")) & (_a.crop == bindparam("of_crop"))
+_REVISIONS = select(*_a["id", "models", "current"]).where(_SAME_CAPTURE)
+_INSERT_ANALYSIS, _INSERT_OBSERVATIONS = analyses.insert(), observations.insert()
+_PRIVATE = ("id", "analysis", "current", "revision", "lineage", "round")
+_PLANTED = "planted-"
 
 
-class Store:
-    def __init__(self, path: Path, create: bool = True) -> None:
-        self.path = path
-        if not create and not path.is_file():
-            raise InputError(f"{path}: no results here; name the folder with --data")
-        with blaming(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-        url = sqlalchemy.URL.create("sqlite", database=str(path))
-        self._engine = sqlalchemy.create_engine(
-            url, connect_args={"timeout": 30}, poolclass=sqlalchemy.NullPool
-        )
-        with self._transaction() as database:
-            if not sqlalchemy.inspect(database).has_table(schema.name):
-                database.exec_driver_sql("PRAGMA journal_mode=WAL")
-                database.exec_driver_sql("BEGIN IMMEDIATE")
-                metadata.create_all(database)
-                database.execute(
-                    insert(schema).values(version=SCHEMA_VERSION).on_conflict_do_nothing()
-                )
-            version = database.scalar(schema.select())
-        if version != SCHEMA_VERSION:
-            raise InputError(
-                f"{path}: schema version {version} is newer than this program's {SCHEMA_VERSION}"
-            )
-
+class Store(Database):
     def add(self, found: Sequence[Observation], current: bool = False) -> None:
         """Each capture's observations must come together. Other models add a revision.
 
         A revision that is already stored is left alone, unless `current` brings it to the front.
         """
-        with self._transaction() as database:
-            for _, group in groupby(found, lambda one: (one.capture, one.crop)):
-                rows = [one.record() | {"features": one.features} for one in group]
-                analysis = _columns(
-                    analyses, rows[0] | {"models": json.dumps(rows[0]["models"], sort_keys=True)}
-                )
-                same = (analyses.c.capture == analysis["capture"]) & (
-                    analyses.c.crop == analysis["crop"]
-                )
-                latest = sqlalchemy.func.coalesce(sqlalchemy.func.max(analyses.c.revision), 0)
-                revision = sqlalchemy.select(latest + 1).where(same).scalar_subquery()
-                added = database.execute(
-                    insert(analyses)
-                    .values(analysis | {"revision": revision})
-                    .on_conflict_do_nothing()
-                )
-                if added.rowcount:
-                    key = {"analysis": added.lastrowid}
-                    database.execute(
-                        observations.insert(), [_columns(observations, row | key) for row in rows]
-                    )
-                elif current:
-                    stored = same & (analyses.c.models == analysis["models"])
-                    database.execute(
-                        analyses.update().where(stored).values(revision=revision.correlate(None))
-                    )
-
-    def add_stop(self, outcome: Mapping[str, Any]) -> None:
-        """A resumed patrol replaces a stop's outcome, but a late message never undoes `done`."""
-        change = insert(stops).values(dict(outcome))
-        with self._transaction() as database:
-            database.execute(
-                change.on_conflict_do_update(
-                    ["patrol", "stop"], set_=dict(outcome), where=stops.c.outcome != "done"
-                )
-            )
+        with self.writing() as (connection, revision):
+            tracker = Tracker(connection, revision)
+            keys: list[Key] = []
+            for _, group in groupby(found, lambda one: (one.capture, one.crop, one.models)):
+                records = [_record(one) for one in group]
+                if not any(one["slot"] for one in records):  # these match what is stored
+                    tracker.refresh(keys)
+                    keys = []
+                keys += _add(connection, revision, tracker, records, current)
+            tracker.refresh(keys)
 
     def observations(
-        self, patrol: str | None = None, revisions: bool = False
+        self, patrol: str | None = None, revisions: bool = False, *wanted: ColumnElement[bool]
     ) -> Iterator[Observation]:
-        """In the order stored; only each capture's newest revision unless `revisions`."""
-        query = sqlalchemy.select(analyses, observations).join(
-            observations, observations.c.analysis == analyses.c.id
+        """In the order stored; only each capture's current revision unless `revisions`."""
+        query = select(analyses, observations).join(observations, _o.analysis == _a.id)
+        query = query.where(
+            *wanted, *[_a.patrol == patrol] * bool(patrol), *[_a.current] * (not revisions)
         )
-        if patrol:
-            query = query.where(analyses.c.patrol == patrol)
-        if not revisions:
-            later = analyses.alias()
-            same = (later.c.capture == analyses.c.capture) & (later.c.crop == analyses.c.crop)
-            query = query.where(
-                ~sqlalchemy.exists().where(same & (later.c.revision > analyses.c.revision))
+        with self.reading() as connection:
+            rows = connection.execute(
+                query.order_by(_a.id, _o.index).execution_options(yield_per=500)
             )
-        with self._transaction() as database:
-            for row in database.execute(
-                query.order_by(analyses.c.id, observations.c.index)
-            ).mappings():
-                record = {
-                    name: value
-                    for name, value in row.items()
-                    if name not in ("id", "analysis", "revision")
-                }
-                yield Observation.from_record(record | {"models": json.loads(row["models"])})
+            for row in rows.mappings():
+                record = {name: value for name, value in row.items() if name not in _PRIVATE}
+                given = {"models": json.loads(row["models"]), "time": iso_time(row["time"])}
+                yield Observation.from_record(record | given)
 
-    def captures(self, patrol: str) -> set[str]:
-        with self._transaction() as database:
-            return set(
-                database.scalars(
-                    sqlalchemy.select(analyses.c.capture).where(analyses.c.patrol == patrol)
-                )
+    def captures(self, patrol: str | None = None) -> set[str]:
+        query = select(_a.capture).where(*[_a.patrol == patrol] * bool(patrol))
+        return {row["capture"] for row in self.rows(query)}
+
+    def add_stops(self, outcomes: Iterable[Mapping[str, Any]]) -> None:
+        """A resumed patrol replaces a stop's outcome, but a late message never undoes `done`."""
+        with self.writing() as (connection, revision):
+            for outcome in outcomes:
+                same = stops.c.patrol == outcome["patrol"], stops.c.stop == outcome["stop"]
+                if connection.scalar(select(stops.c.outcome).where(*same)) != "done":
+                    put(connection, stops, [{**outcome, "revision": revision}])
+
+    def stops(self, patrol: str) -> list[Row]:
+        return self.rows(stops.select().where(stops.c.patrol == patrol).order_by(stops.c.revision))
+
+    def benches(self) -> dict[str, Bench]:
+        rows = self.rows(benches.select().order_by(benches.c.name))
+        return {row["name"]: Bench.model_validate(row["settings"]) for row in rows}
+
+    def set_benches(self, given: Iterable[Bench]) -> None:
+        """A bench's planting date counts as a replanting, and corrects any later one so made."""
+        known = self.benches()
+        for bench in (bench for bench in given if known.get(bench.name) != bench):
+            with self.writing() as (connection, revision):
+                row = {"name": bench.name, "settings": bench.model_dump(mode="json")}
+                put(connection, benches, [row | {"revision": revision}])
+                if bench.planted:
+                    start = datetime.combine(bench.planted, time()).astimezone(timezone.utc)
+                    name = hashlib.sha256(f"{bench.name}{bench.planted}".encode()).hexdigest()[:12]
+                    for old in self.events(bench.name):
+                        if old.id.startswith(_PLANTED) and old.time > start:
+                            _put_event(connection, revision, old, undone=True)
+                    event = Event(id=_PLANTED + name, kind="replant", bench=bench.name, time=start)
+                    _put_event(connection, revision, event, undone=False)
+
+    def events(self, bench: str | None = None) -> list[Event]:
+        """Newest first."""
+        query = select(events.c.event).where(
+            ~events.c.undone, *[events.c.bench == bench] * bool(bench)
+        )
+        stored = (Event.model_validate(row["event"]) for row in self.rows(query))
+        return sorted(stored, key=lambda event: event.time, reverse=True)
+
+    def declare(self, event: Event) -> Event:
+        known = self.benches()
+        if not (bench := known.get(event.bench)):
+            raise InputError(unknown_name("bench", event.bench, list(known)))
+        last = max((*(event.columns or ()), abs(event.shift)))
+        if last > bench.columns or not all(1 <= row <= bench.rows for row in event.rows):
+            raise InputError(
+                f"bench {bench.name} has {bench.rows} rows and {bench.columns} columns"
             )
+        if event.time > datetime.now(timezone.utc) + timedelta(minutes=5):
+            raise InputError(f"the {event.kind} is dated in the future; record it once it is done")
+        self.put_event(event := event.model_copy(update={"bench_columns": bench.columns}))
+        return event
 
-    def stops(self, patrol: str | None = None) -> list[dict[str, Any]]:
-        query = stops.select().order_by(stops.c.patrol, stops.c.capture)
-        with self._transaction() as database:
-            return [
-                dict(row)
-                for row in database.execute(
-                    query.where(stops.c.patrol == patrol) if patrol else query
-                ).mappings()
-            ]
+    def undo(self, event_id: str) -> None:
+        if not (event := next((one for one in self.events() if one.id == event_id), None)):
+            raise InputError(f"no event '{event_id}' is in force")
+        self.put_event(event, undone=True)
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlalchemy.Connection]:
-        try:
-            with self._engine.begin() as database:
-                yield database
-        except DBAPIError as error:
-            raise InputError(f"{self.path}: {error.orig}") from error
+    def put_event(self, event: Event, undone: bool = False) -> None:
+        with self.writing() as (connection, revision):
+            _put_event(connection, revision, event, undone)
 
 
-def _columns(table: sqlalchemy.Table, row: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in row.items() if name in table.c}
+def iso_time(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, timezone.utc).isoformat().replace("+00:00", "Z")
+
+
+def _record(one: Observation) -> Row:
+    return one.record() | {"features": one.features, "time": one.time and one.time.timestamp()}
+
+
+def _add(
+    connection: Connection, revision: int, tracker: Tracker, records: list[Row], current: bool
+) -> list[Key]:
+    """Store one analysis, and return the measurements that it changes."""
+    first = records[0]
+    models = json.dumps(first["models"], sort_keys=True)
+    capture = {"of_capture": first["capture"], "of_crop": first["crop"]}
+    earlier = fetch(connection, _REVISIONS, **capture)
+    same = next((one for one in earlier if one["models"] == models), None)
+    if same and (same["current"] or not current):
+        return []
+    keys: list[Key] = []
+    if earlier:
+        connection.execute(analyses.update().where(_SAME_CAPTURE).values(current=False), capture)
+        theirs = select(_o.round, _o.lineage).where(_o.analysis.in_(one["id"] for one in earlier))
+        keys += connection.execute(theirs.where(_o.lineage.is_not(None))).tuples()
+    front = {"current": True, "revision": revision}
+    if same:
+        connection.execute(analyses.update().where(_a.id == same["id"]).values(front))
+        return [(name, lineage) for name, lineage in keys]
+    analysis = {name: first[name] for name in _a.keys() if name in first} | {"models": models}  # noqa: SIM118
+    number = connection.execute(_INSERT_ANALYSIS, analysis | front).inserted_primary_key[0]  # type: ignore[index]
+    tracker.place(records)
+    names = _o.keys()
+    rows = [{name: one.get(name) for name in names} | {"analysis": number} for one in records]
+    connection.execute(_INSERT_OBSERVATIONS, rows)
+    keys += [(one["round"], one["lineage"]) for one in records if one.get("lineage")]
+    return [(name, lineage) for name, lineage in keys]
+
+
+def _put_event(connection: Connection, revision: int, event: Event, undone: bool) -> None:
+    row = {"id": event.id, "bench": event.bench, "event": event.model_dump(mode="json")}
+    put(connection, events, [row | {"undone": undone, "revision": revision}])
+    Tracker(connection, revision).retrace(event.bench, event.time.timestamp())

@@ -10,13 +10,14 @@ class Control:
     def __init__(self, outside: Callable[[], None] = lambda: None) -> None:
         """`outside` raises Interrupted to cancel from elsewhere, as an action's client does."""
         self._outside = outside
-        self.paused = self.cancelled = False
+        self.paused = ""  # why
+        self.cancelled = False
 
-    def pause(self) -> None:
-        self.paused = True
+    def pause(self, reason: str = "the operator paused the patrol") -> None:
+        self.paused = reason
 
     def resume(self) -> None:
-        self.paused = False
+        self.paused = ""
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -25,8 +26,8 @@ class Control:
         if self._is_cancelled() or self.paused:
             raise Interrupted
 
-    def wait_while_paused(self) -> None:
-        while self.paused and not self._is_cancelled():
+    def wait_while(self, reason: str) -> None:
+        while reason and self.paused == reason and not self._is_cancelled():
             time.sleep(0.05)
 
     def _is_cancelled(self) -> bool:

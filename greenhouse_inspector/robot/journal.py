@@ -1,6 +1,7 @@
-"""A patrol's plan and the outcome of each stop, on disk so that it can resume."""
+"""A patrol's route and the outcome of each stop, on disk so that it can resume."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from greenhouse_inspector.core.capture import new_id
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.robot.route import Route, Stop
 
 
 class Outcome(BaseModel, frozen=True):
@@ -16,15 +18,11 @@ class Outcome(BaseModel, frozen=True):
     stop: str
     outcome: Literal["done", "failed", "cancelled"]
     reason: str
-    capture: str | None = None
-
-
-class _Plan(BaseModel):
-    slots: list[str]
+    captures: tuple[str, ...] = ()
 
 
 class Journal:
-    """JSON Lines: the plan, then outcomes. A stop's last line is its one outcome."""
+    """JSON Lines: the route, then outcomes. A stop's last line is its one outcome."""
 
     def __init__(self, folder: Path, patrol: str) -> None:
         self.patrol, self._path = patrol, folder / f"{patrol}.jsonl"
@@ -32,7 +30,7 @@ class Journal:
             raise InputError(f"no patrol '{patrol}' in {folder}")
         with blaming(self._path, ValueError):
             plan, *lines = self._path.read_bytes().splitlines()
-            self.slots = _Plan.model_validate_json(plan).slots
+            self.route = Route.model_validate_json(plan)
         self.outcomes: dict[str, Outcome] = {}
         for line in lines:
             try:
@@ -42,14 +40,11 @@ class Journal:
             self.outcomes[outcome.stop] = outcome
 
     @classmethod
-    def begin(cls, folder: Path, slots: Sequence[str]) -> "Journal":
+    def begin(cls, folder: Path, route: Route) -> "Journal":
         patrol = new_id()
         with blaming(folder):
             folder.mkdir(parents=True, exist_ok=True)
-            _append(
-                folder / f"{patrol}.jsonl",
-                _Plan(slots=list(dict.fromkeys(slots))).model_dump_json(),
-            )
+            _append(folder / f"{patrol}.jsonl", route.model_dump_json())
         return cls(folder, patrol)
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
@@ -57,13 +52,12 @@ class Journal:
         with blaming(self._path):
             _append(self._path, "".join("\n" + outcome.model_dump_json() for outcome in outcomes))
 
-    def count(self, kind: str) -> int:
-        return sum(outcome.outcome == kind for outcome in self.outcomes.values())
+    def counts(self) -> Counter[str]:
+        return Counter(outcome.outcome for outcome in self.outcomes.values())
 
-    def remaining(self) -> list[str]:
-        return [
-            s for s in self.slots if s not in self.outcomes or self.outcomes[s].outcome != "done"
-        ]
+    def remaining(self) -> list[Stop]:
+        done = {name for name, outcome in self.outcomes.items() if outcome.outcome == "done"}
+        return [stop for stop in self.route.stops if stop.name not in done]
 
 
 def _append(path: Path, text: str) -> None:

@@ -1,18 +1,22 @@
 """The patrol, written once for ROS and for the simulator: fold, drive, aim, capture."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeVar
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import FloorPose, wrap
+from greenhouse_inspector.core.site import Site
 from greenhouse_inspector.robot.aiming import Aimed
+from greenhouse_inspector.robot.aisles import legs
 from greenhouse_inspector.robot.control import Control
 from greenhouse_inspector.robot.faults import Interrupted, NoAnswer, Refused
 from greenhouse_inspector.robot.journal import Journal, Outcome
-from greenhouse_inspector.robot.route import Stop
+from greenhouse_inspector.robot.orders import Orders
+from greenhouse_inspector.robot.route import Stop, View, home_of
 from greenhouse_inspector.robot.settings import PatrolSettings
 
 Result = TypeVar("Result")
@@ -28,15 +32,18 @@ class Navigator(Protocol):
 class Arm(Protocol):
     def aim(self, slot_name: str) -> Aimed: ...
 
+    def point(self, view: View) -> Aimed: ...
+
     def fold(self) -> None: ...
 
 
 class Camera(Protocol):
-    def capture(self, patrol: str, stop: str, flags: Sequence[str]) -> str:
-        """Return the id of a capture that is on disk."""
+    def capture(self, patrol: str, slot: str, flags: Sequence[str]) -> str:
+        """Return the id of a capture that is on disk. `slot` is the one aimed at, if any."""
 
 
-class Status(NamedTuple):
+@dataclass(frozen=True)
+class Status:
     patrol: str
     state: str
     stop: str
@@ -44,6 +51,14 @@ class Status(NamedTuple):
     stops: int
     stops_done: int
     stops_failed: int
+    seconds_left: float  # 0 until a stop has shown how long one takes
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    status: Status
+    pose: FloorPose | None
+    halted: bool
 
 
 @dataclass
@@ -51,46 +66,70 @@ class Patrol:
     navigator: Navigator
     arm: Arm
     camera: Camera
+    site: Site
     journal: Journal
-    control: Control
-    settings: PatrolSettings
+    orders: Orders = field(default_factory=Orders)
+    settings: PatrolSettings = field(default_factory=PatrolSettings)
+    control: Control = field(default_factory=Control)
+    battery_low: Callable[[], bool] = lambda: False
     on_status: Callable[[Status], None] = lambda _: None
     on_outcome: Callable[[Outcome], None] = lambda _: None
 
-    def run(self, stops: Sequence[Stop]) -> Status:
+    def run(self) -> Status:
         """Give each stop exactly one outcome, however the patrol ends."""
-        ahead = deque(stops)
+        self._ahead, self._took = deque(self.journal.remaining()), list[float]()
         try:
-            while ahead:
-                self._record([self._despite_pauses(lambda: self._visit(ahead[0]))])
-                ahead.popleft()
+            early = self._visit_all()
             self._despite_pauses(self._fold)
+            if self.orders.home or self.battery_low():
+                self._despite_pauses(self._go_home)
         except Interrupted:
-            return self._end(ahead, "cancelled", "the operator cancelled the patrol")
+            return self._end("cancelled", "the operator cancelled the patrol")
         except (NoAnswer, InputError) as fault:
-            return self._end(ahead, "failed", str(fault))
-        return self._report("finished")
+            return self._end("failed", str(fault))
+        return self._end("failed", early) if early else self._report("finished")
+
+    def _visit_all(self) -> str:
+        """Why it stopped early, if it did."""
+        while self._ahead:
+            if self.battery_low():
+                return "the battery is low"
+            outcome = self._despite_pauses(lambda: self._visit(self._ahead[0]))
+            self._record([outcome])
+            self._ahead.popleft()
+            if outcome.outcome == "failed" and self.orders.stop_on_failure:
+                return f"stop {outcome.stop} failed, and the orders were to stop then"
+        return ""
 
     def _visit(self, stop: Stop) -> Outcome:
-        patrol = self.journal.patrol
+        began, captures, notes, refusals = time.monotonic(), [], [], []
         self._fold()
         try:
-            self._step("driving", stop.slot)
-            recoveries = self.navigator.go_to(stop.pose)
-            self._check_arrival(stop.pose)
-            self._step("aiming", stop.slot)
-            aimed = self.arm.aim(stop.slot)
-            self._step("capturing", stop.slot)
-            capture = self.camera.capture(patrol, stop.slot, aimed.flags)
+            self._step("driving", stop.name)
+            if recoveries := self._drive(stop.pose):
+                notes.append(f"navigator recoveries: {recoveries}")
+            targets: list[str | View] = [*stop.slots, *stop.views]
         except Refused as refusal:
-            return Outcome(patrol=patrol, stop=stop.slot, outcome="failed", reason=str(refusal))
-        notes = [
-            "captured",
-            *aimed.flags,
-            *([f"navigator recoveries: {recoveries}"] if recoveries else []),
-        ]
+            targets, refusals = [], [str(refusal)]
+        for target in targets:
+            try:
+                self._step("aiming", stop.name)
+                aimed = self.arm.aim(target) if isinstance(target, str) else self.arm.point(target)
+                self._step("capturing", stop.name)
+                slot = target if isinstance(target, str) else ""
+                captures.append(self.camera.capture(self.journal.patrol, slot, aimed.flags))
+                notes += aimed.flags
+            except Refused as refusal:
+                refusals.append(str(refusal))
+        self._took.append(time.monotonic() - began)
         return Outcome(
-            patrol=patrol, stop=stop.slot, outcome="done", reason=", ".join(notes), capture=capture
+            patrol=self.journal.patrol,
+            stop=stop.name,
+            outcome="failed" if refusals else "done",
+            reason=", ".join(
+                dict.fromkeys(refusals or ["captured" if targets else "reached", *notes])
+            ),
+            captures=tuple(captures),
         )
 
     def _fold(self) -> None:
@@ -100,7 +139,15 @@ class Patrol:
         except Refused as refusal:
             raise NoAnswer(f"the base will not drive with the arm out: {refusal}") from refusal
 
-    def _check_arrival(self, goal: FloorPose) -> None:
+    def _go_home(self) -> None:
+        self._step("homing")
+        try:
+            self._drive(home_of(self.site))
+        except Refused as refusal:
+            raise NoAnswer(f"the robot did not get home: {refusal}") from refusal
+
+    def _drive(self, goal: FloorPose) -> int:
+        recoveries = sum(map(self.navigator.go_to, legs(self.site, self.navigator.where(), goal)))
         here = self.navigator.where()
         distance, angle = (
             math.dist(here[:2], goal[:2]),
@@ -111,6 +158,7 @@ class Patrol:
                 f"the navigator reported success {distance:.2f} m and "
                 f"{angle:.0f} degrees from the goal"
             )
+        return recoveries
 
     def _despite_pauses(self, work: Callable[[], Result]) -> Result:
         """A pause stops the work where it is, and resuming starts it again."""
@@ -120,19 +168,17 @@ class Patrol:
             except Interrupted:
                 if self.control.cancelled:
                     raise
-                self._report("paused", reason="the operator paused the patrol")
-                self.control.wait_while_paused()
+                self._report("paused", reason=(reason := self.control.paused))
+                self.control.wait_while(reason)
 
-    def _end(
-        self, ahead: Sequence[Stop], kind: Literal["failed", "cancelled"], reason: str
-    ) -> Status:
+    def _end(self, kind: Literal["failed", "cancelled"], reason: str) -> Status:
+        patrol = self.journal.patrol
+        left = [
+            Outcome(patrol=patrol, stop=s.name, outcome=kind, reason=reason) for s in self._ahead
+        ]
+        self._ahead.clear()
         try:
-            self._record(
-                [
-                    Outcome(patrol=self.journal.patrol, stop=s.slot, outcome=kind, reason=reason)
-                    for s in ahead
-                ]
-            )
+            self._record(left)
         except InputError as unwritable:
             reason = str(unwritable)
         return self._report(kind, reason=reason)
@@ -147,15 +193,10 @@ class Patrol:
         self._report(state, stop)
 
     def _report(self, state: str, stop: str = "", reason: str = "") -> Status:
-        journal = self.journal
+        counts, stops = self.journal.counts(), len(self.journal.route.stops)
+        left = len(self._ahead) * sum(self._took) / max(len(self._took), 1)
         status = Status(
-            journal.patrol,
-            state,
-            stop,
-            reason,
-            len(journal.slots),
-            journal.count("done"),
-            journal.count("failed"),
+            self.journal.patrol, state, stop, reason, stops, counts["done"], counts["failed"], left
         )
         self.on_status(status)
         return status

@@ -14,6 +14,7 @@ from greenhouse_inspector.robot.faults import Refused
 Elbow = Literal["left", "right", "either"]
 _AXES = [(0, 0, 1)] * 4 + [(0, 1, 0)]
 _SLACK = 1e-9
+_MOST_ASKEW = 0.1
 
 
 class Scara:
@@ -24,11 +25,14 @@ class Scara:
             if joint.kind != "fixed":
                 moving.append(joint)
                 links.append(np.eye(4))
-        links[-1] = links[-1] @ BODY_FROM_OPTICAL.T
+        # The lens may sit a little askew on the head, as hand-eye calibration finds it.
+        self._askew = links[-1] @ BODY_FROM_OPTICAL.T
+        self._askew[:3, 3] = 0
         if not (
             [joint.kind for joint in moving] == ["prismatic"] + ["revolute"] * 4
             and np.allclose([joint.axis for joint in moving], _AXES)
-            and np.allclose([link[:3, :3] for link in links], np.eye(3), atol=1e-4)
+            and np.allclose([link[:3, :3] for link in links[:-1]], np.eye(3), atol=1e-4)
+            and np.allclose(self._askew, np.eye(4), atol=_MOST_ASKEW)
             and np.allclose([links[2][1, 3], links[3][1, 3]], 0)
         ):
             raise InputError(
@@ -62,16 +66,16 @@ class Scara:
         """The camera's optical frame in the base's."""
         wrist = np.append(self.skeleton(joints)[-1], self.wrist_height + joints[0])
         yaw, tilt = float(joints[1:4].sum()), float(joints[4])
-        return np.asarray(
-            from_xyz_rpy(wrist + self._wrist_to_lens(yaw, tilt), (0, tilt, yaw)) @ BODY_FROM_OPTICAL
-        )
+        head = from_xyz_rpy(wrist + self._wrist_to_lens(yaw, tilt), (0, tilt, yaw))
+        return np.asarray(head @ self._askew @ BODY_FROM_OPTICAL)
 
     def inverse(self, camera: Array, elbow: Elbow = "either") -> list[Array]:
         """Every set of joints within limits that puts the camera there."""
-        right, ahead = camera[:3, 0], camera[:3, 2]
-        if abs(right[2]) > 1e-6:
+        ahead, left = (camera @ BODY_FROM_OPTICAL.T @ self._askew.T)[:3, :2].T
+        if abs(left[2]) > 1e-6 + 2 * np.abs(self._askew - np.eye(4)).max():
             raise Refused("the head cannot roll")
-        yaw = math.atan2(right[0], -right[1])
+        steep = abs(ahead[2]) > 0.98
+        yaw = math.atan2(-left[0], left[1]) if steep else math.atan2(ahead[1], ahead[0])
         tilt = math.atan2(-ahead[2], ahead[0] * math.cos(yaw) + ahead[1] * math.sin(yaw))
         wrist = camera[:3, 3] - self._wrist_to_lens(yaw, tilt)
         x, y = wrist[:2] - self.shoulder

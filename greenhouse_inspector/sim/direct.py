@@ -9,7 +9,11 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.camera import CalibrationFile
 from greenhouse_inspector.core.capture import Capture, CaptureInfo, Placement, ThermalInfo, new_id
 from greenhouse_inspector.core.pose import FloorPose
+from greenhouse_inspector.robot.aiming import arm_for
 from greenhouse_inspector.robot.description import CAMERA_FRAME, THERMAL_FRAME
+from greenhouse_inspector.robot.journal import Journal
+from greenhouse_inspector.robot.patrol import Patrol
+from greenhouse_inspector.robot.settings import RobotSettings
 from greenhouse_inspector.sim.sensors import COLOR_CAMERA, HUMIDITY, LIGHT_LUX, THERMAL_CAMERA
 from greenhouse_inspector.sim.world import World
 
@@ -24,9 +28,15 @@ class DirectRobot:
         world: World,
         locate: Callable[[Capture], list[Array]],
         keep: Callable[[Capture], None],
+        started: datetime | None = None,
     ) -> None:
         self._world, self._locate, self._keep = world, locate, keep
-        self._started = datetime.now(timezone.utc)
+        self._started = started or datetime.now(timezone.utc)
+
+    def patrol(self, journal: Journal, robot: RobotSettings) -> Patrol:
+        site = self._world.site
+        arm = arm_for(self, self._world.description, site, robot)
+        return Patrol(self, arm, self, site, journal, settings=robot.patrol)
 
     def go_to(self, goal: FloorPose) -> int:
         self._world.drive_to(goal)
@@ -34,7 +44,7 @@ class DirectRobot:
         return 0
 
     def where(self) -> FloorPose:
-        return self._world.base_pose
+        return FloorPose.of(self._world.map_error @ self._world.base_pose.matrix())
 
     base_pose = where
 
@@ -51,7 +61,7 @@ class DirectRobot:
     def look(self) -> list[Array]:
         return self._locate(self._picture(CaptureInfo()))
 
-    def capture(self, patrol: str, stop: str, flags: Sequence[str]) -> str:
+    def capture(self, patrol: str, slot: str, flags: Sequence[str]) -> str:
         world, name = self._world, new_id()
         thermal_pose = np.linalg.inv(world.pose_of(CAMERA_FRAME)) @ world.pose_of(THERMAL_FRAME)
         info = CaptureInfo(
@@ -59,7 +69,7 @@ class DirectRobot:
             time=self._started + timedelta(seconds=round(world.seconds, 3)),
             robot="sim",
             patrol=patrol,
-            stop=stop,
+            stop=slot or None,
             flags=tuple(flags),
             humidity=HUMIDITY,
             light=LIGHT_LUX,
@@ -73,6 +83,8 @@ class DirectRobot:
 
     def _picture(self, info: CaptureInfo, thermal: Array | None = None) -> Capture:
         self._world.advance(FRAME_SECONDS)
-        exposure = self._world.expose()
-        placed = info.seen_from(self._world.pose_of(CAMERA_FRAME), self._world.site)
+        self.exposure = exposure = self._world.expose()
+        placed = info.seen_from(
+            self._world.map_error @ self._world.pose_of(CAMERA_FRAME), self._world.site
+        )
         return Capture(exposure.color, exposure.depth, COLOR_CAMERA, thermal, info=placed)

@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
@@ -10,25 +9,23 @@ from scipy.sparse.csgraph import dijkstra
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pose import FloorPose, wrap
 from greenhouse_inspector.robot.faults import Refused
-from greenhouse_inspector.robot.occupancy import RESOLUTION, Grid
+from greenhouse_inspector.robot.occupancy import Grid
+
+_MARGIN = 0.05
 
 
 class Planner:
     def __init__(self, grid: Grid, footprint: tuple[float, float]) -> None:
         self._grid = grid
-        self._room = cv2.distanceTransform(np.uint8(~grid.occupied), cv2.DIST_L2, 5) * RESOLUTION
-        self._free = self._room > min(footprint) / 2 + RESOLUTION
-        self._turning_room = math.hypot(*footprint) / 2 + 2 * RESOLUTION
+        self._room = grid.room()
+        self._free = self._room > max(footprint) / 2 + _MARGIN
+        self._turning_room = math.hypot(*footprint) / 2 + 2 * _MARGIN
 
     def path(self, start: FloorPose, goal: FloorPose) -> list[FloorPose]:
         """Straight legs. A real change of heading is made on the spot, where there is room."""
         ends = np.array([start[:2], goal[:2]])
         cells = self._grid.cell(ends)
-        if (
-            (cells < 0).any()
-            or (cells >= self._free.shape).any()
-            or not self._free[tuple(cells[1])]
-        ):
+        if not self._grid.holds(cells) or not self._free[tuple(cells[1])]:
             raise Refused("the goal is occupied or off the map")
         if abs(wrap(goal.yaw - start.yaw)) < 0.2:
             return [FloorPose(x, y, goal.yaw) for x, y in self._legs(ends[0], ends[1])]
@@ -53,7 +50,7 @@ class Planner:
         return legs[1:]
 
     def _clear(self, start: Array, end: Array) -> bool:
-        line = np.linspace(start, end, 2 + int(2 * math.dist(start, end) / RESOLUTION))
+        line = np.linspace(start, end, 2 + int(2 * math.dist(start, end) / self._grid.resolution))
         return bool(self._free[tuple(self._grid.cell(line).T)].all())
 
     def _search(self, start: Array, goal: Array) -> Array:

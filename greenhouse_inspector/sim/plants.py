@@ -9,6 +9,7 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.sim.mesh import Mesh, sheets
 
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+LEAF_GRID = 8, 9  # vertices along and across a leaf
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ def grow(
     """A rosette standing at the origin, `width` across at its longest and `height` tall."""
     count = max(3, round((2 + 115 * width) * variety.leafiness * rng.uniform(0.85, 1.15)))
     youth = np.linspace(0, 1, count)[:, None, None]
-    along = np.sin(np.linspace(0.03, 1, 8) * np.pi / 2)[None, :, None]
-    across = np.linspace(-1, 1, 9)[None, None, :]
+    along = np.sin(np.linspace(0.03, 1, LEAF_GRID[0]) * np.pi / 2)[None, :, None]
+    across = np.linspace(-1, 1, LEAF_GRID[1])[None, None, :]
 
     def scatter(sigma: float) -> Array:
         return rng.normal(0, sigma, (count, 1, 1))

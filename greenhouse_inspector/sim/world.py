@@ -13,16 +13,14 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pose import FloorPose, wrap
 from greenhouse_inspector.core.site import Site
 from greenhouse_inspector.robot.description import CAMERA_FRAME, THERMAL_FRAME, Description
-from greenhouse_inspector.robot.occupancy import site_grid
-from greenhouse_inspector.robot.route import patrol_order, stop_for
-from greenhouse_inspector.robot.scara import Scara
-from greenhouse_inspector.robot.settings import ArmSettings, ViewSettings
+from greenhouse_inspector.robot.occupancy import OCCUPIED, site_grid
+from greenhouse_inspector.robot.route import home_of
+from greenhouse_inspector.robot.settings import TOP_SPEED, RobotSettings
 from greenhouse_inspector.sim.planner import Planner
 from greenhouse_inspector.sim.render import Light, Renderer
-from greenhouse_inspector.sim.scene import build_scene
+from greenhouse_inspector.sim.scene import Scene, build_scene, structure
 from greenhouse_inspector.sim.sensors import Exposure, expose, thermal_counts
 
-TOP_SPEED = 0.5
 ACCELERATION = 0.5
 TURN_SPEED = 0.6
 PARKING_DISTANCE = 0.05
@@ -62,20 +60,33 @@ class Mover:
 
 
 class World:
-    def __init__(self, site: Site, seed: int, description: Description | None = None) -> None:
-        self.site, self.description = site, description or Description()
-        self.scara = Scara(self.description)
-        self.scene = build_scene(site, seed)
+    def __init__(self, site: Site, seed: int, robot: RobotSettings | None = None) -> None:
+        robot = robot or RobotSettings()
+        self.site, self._seed, self.description = site, seed, Description(robot.hardware)
+        self.joint_names = [joint.name for joint in self.description.arm_joints]
         self.rng = np.random.default_rng([seed, 1])
         self.seconds = 0.0
-        self._planner = Planner(site_grid(site), self.description.footprint)
-        first = stop_for(site.slot(patrol_order(site)[0]), site, self.scara, ViewSettings()).pose
-        self.base = Mover(np.array(first))
-        self.arm = Mover(np.array(ArmSettings().folded))
+        self.base = Mover(np.array(home_of(site)))
+        self.twist = np.zeros(3)  # driven from outside, in the base's own frame
+        self.arm = Mover(np.array(robot.arm.folded[: len(self.joint_names)]))
+        self.map_error = np.eye(4)  # takes a true pose to where the robot believes it is
+
+    @cached_property
+    def scene(self) -> Scene:
+        return build_scene(self.site, self._seed)
 
     @cached_property
     def renderer(self) -> Renderer:
         return Renderer(self.scene.mesh, Light())
+
+    @cached_property
+    def _planner(self) -> Planner:
+        grid = site_grid(self.site).with_keep_out(self.site)
+        for box in structure(self.site):
+            if box.kind == "person":
+                corners = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) * box.size[:2] / 2
+                grid.cells[grid.inside(box.pose[:2, 3] + corners)] = OCCUPIED
+        return Planner(grid, self.description.footprint)
 
     @property
     def base_pose(self) -> FloorPose:
@@ -85,16 +96,16 @@ class World:
         self.seconds += seconds
         self.base.advance(seconds)
         self.arm.advance(seconds)
+        if self.twist.any():
+            self.base.at = np.array(self.base_pose.after(*self.twist * seconds))
 
     def drive_to(self, goal: FloorPose) -> None:
-        """Set off. Like a real base, it parks a little off the goal."""
+        """Set off. Like a real base, it parks a little off the goal, and may be a little lost."""
+        distance, degrees = self.site.simulation.localisation_error
+        true = FloorPose(*np.add(goal, self._miss(distance, math.radians(degrees))))
         poses = np.array([self.base.at, *self._planner.path(self.base_pose, goal)])
-        bearing, miss = self.rng.uniform(0, math.tau), PARKING_DISTANCE * self.rng.random() ** 0.5
-        poses[-1] += (
-            miss * math.cos(bearing),
-            miss * math.sin(bearing),
-            PARKING_ANGLE * self.rng.uniform(-1, 1),
-        )
+        poses[-1] = np.add(true, self._miss(PARKING_DISTANCE, PARKING_ANGLE))
+        self.map_error = goal.matrix() @ np.linalg.inv(true.matrix())
         poses[:, 2] = np.unwrap(poses[:, 2])
         # The peak speed and acceleration of the eased profile stay within the limits.
         seconds = [
@@ -108,12 +119,13 @@ class World:
         ]
         self.base.start(list(poses[1:]), seconds)
 
+    def _miss(self, distance: float, angle: float) -> tuple[float, float, float]:
+        bearing, miss = self.rng.uniform(0, math.tau), distance * self.rng.random() ** 0.5
+        return miss * math.cos(bearing), miss * math.sin(bearing), angle * self.rng.uniform(-1, 1)
+
     def pose_of(self, link: str) -> Array:
-        positions = dict(zip(self.scara.names, self.arm.at, strict=True))
-        pose = self.base_pose.matrix()
-        for joint in self.description.chain(link):
-            pose = pose @ joint.transform(positions.get(joint.name, 0.0))
-        return pose
+        positions = dict(zip(self.joint_names, self.arm.at, strict=True))
+        return np.asarray(self.base_pose.matrix() @ self.description.pose_of(link, positions))
 
     def expose(self) -> Exposure:
         return expose(self.renderer, self.pose_of(CAMERA_FRAME), self.rng)

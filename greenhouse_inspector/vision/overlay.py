@@ -39,7 +39,7 @@ def draw_overlay(
         cv2.polylines(picture, placed, True, ink, 1 + is_aimed, cv2.LINE_AA)
     for one, instance in drawn:
         x0, y0, x1, y1 = (edge * scale for edge in instance.box)
-        lines = [one.slot or f"#{one.index}", *([_headline(one)] if x1 - x0 > 60 else [])]
+        lines = [one.slot or f"#{one.index}", *([headline(one)] if x1 - x0 > 60 else [])]
         for row, line in enumerate(filter(None, lines)):
             (width, height), _ = cv2.getTextSize(line, _FONT, 0.4, 1)
             left, base = (
@@ -51,7 +51,7 @@ def draw_overlay(
     return picture
 
 
-def _headline(observation: Observation) -> str:
+def headline(observation: Observation) -> str:
     for name, prefix in (("fresh_weight", ""), ("height", "h "), ("diameter", "d ")):
         if trait := observation.traits.get(name):
             unit, factor = for_people(trait.unit)

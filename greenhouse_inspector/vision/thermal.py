@@ -20,12 +20,19 @@ class Thermometer:
 
     def celsius(self, instance: Instance) -> float | str:
         """The median over the inside of the mask, or the flag that says why there is none."""
+        found = self.at(*_inside(instance))
+        if isinstance(found, str):
+            return found
+        seen = found[np.isfinite(found)]
+        return float(np.median(seen)) if 2 * len(seen) > len(found) else "outside_thermal_view"
+
+    def at(self, rows: Array, columns: Array) -> Array | str:
+        """Under these colour pixels; NaN where the imager, or the depth, has nothing."""
         capture, counts = self._capture, self._capture.thermal
         if counts is None:
             return "no_thermal"
         if counts.ndim != 2 or counts.dtype != np.uint16:
             return "thermal_not_radiometric"
-        rows, columns = _inside(instance)
         if self._camera is None:
             if counts.shape != capture.color.shape[:2]:
                 return "thermal_not_registered"
@@ -37,15 +44,12 @@ class Thermometer:
             return "thermal_not_registered"
         else:
             depth = capture.depth[rows, columns]
-            points = capture.camera.backproject(columns, rows, depth)[depth > 0]
-            columns, rows = (
-                np.rint(self._camera.project(apply(self._from_color, points))).astype(int).T
-            )
+            points = capture.camera.backproject(columns, rows, np.where(depth > 0, depth, 1))
+            pixels = np.rint(self._camera.project(apply(self._from_color, points))).astype(int)
+            columns, rows = np.where(depth > 0, pixels.T, -1)
         seen = (columns >= 0) & (columns < counts.shape[1]) & (rows >= 0) & (rows < counts.shape[0])
-        if 2 * seen.sum() <= len(seen):
-            return "outside_thermal_view"
-        count = float(np.median(counts[rows[seen], columns[seen]]))
-        return count * self._info.kelvin_per_count + self._info.kelvin_offset - 273.15
+        kelvin = counts[rows * seen, columns * seen] * self._info.kelvin_per_count
+        return np.where(seen, kelvin + self._info.kelvin_offset - 273.15, np.nan)
 
 
 def _inside(instance: Instance) -> tuple[Array, Array]:

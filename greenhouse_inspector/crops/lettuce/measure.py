@@ -17,7 +17,7 @@ from greenhouse_inspector.crops.lettuce.morphology import morphology, silhouette
 from greenhouse_inspector.crops.lettuce.paper import paper_traits
 from greenhouse_inspector.crops.lettuce.plants import Plant, place_plants, refined
 from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
-from greenhouse_inspector.crops.lettuce.slots import match_slots, unclaimed_slots
+from greenhouse_inspector.crops.lettuce.slots import map_correction, match_slots, unclaimed_slots
 from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.crops.lettuce.tray import lift_from_tray
 from greenhouse_inspector.vision.light import Lighting, lighting, lighting_of
@@ -71,6 +71,8 @@ def measure_capture(
     light, thermometer = lighting(capture.color, numbers), Thermometer(capture)
     pose = capture.info.pose.matrix() if capture.info.pose else np.eye(4)
     frame = capture.info.pose.frame if capture.info.pose else _OPTICAL
+    sure = [apply(pose, point) for plant in plants if (point := plant.aim_point) is not None]
+    pose = map_correction(sure, capture) @ pose
     positions = [None if plant.middle is None else apply(pose, plant.middle) for plant in plants]
     slots = match_slots(positions if capture.info.pose else [None] * len(plants), capture)
 
@@ -85,7 +87,7 @@ def measure_capture(
             celsius if isinstance(celsius, str) else {"leaf_temperature": celsius},
             "implausible_temperature",
         )
-        if slot and slot.name == capture.info.stop:
+        if slot and capture.info.stop in (slot.name, None):
             findings.flags += capture.info.flags
         points = None
         if plant.head and plant.board:
@@ -109,7 +111,7 @@ def measure_capture(
             )
         )
     for slot, flag in unclaimed_slots(
-        capture, numbers, {s.name for s in slots if s}, settings.max_distance
+        capture, pose, numbers, {s.name for s in slots if s}, settings.max_distance
     ):
         place = {"slot": slot.name, "position": tuple(slot.position.tolist()), "frame": frame}
         observations.append(

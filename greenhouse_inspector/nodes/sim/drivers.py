@@ -1,65 +1,92 @@
 """The topics and transforms that the real robot's drivers would publish."""
 
 import math
+from time import monotonic
 from typing import Any
 
 import cv2
 import numpy as np
-from geometry_msgs.msg import TransformStamped, Vector3
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, Illuminance, Image, JointState, LaserScan, RelativeHumidity
+from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.depth import to_millimetres
 from greenhouse_inspector.nodes import feeds
-from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.messages import camera_info_of, header_of, image_of, pose_of
+from greenhouse_inspector.nodes.base import LATEST, BaseNode
+from greenhouse_inspector.nodes.messages import (
+    camera_info_of,
+    header_of,
+    image_of,
+    link_of,
+    pose_of,
+    speeds_of,
+)
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, STATIC
 from greenhouse_inspector.robot.description import (
     BASE_FRAME,
     CAMERA_FRAME,
     LIDAR_FRAME,
     THERMAL_FRAME,
+    Description,
 )
 from greenhouse_inspector.sim import sensors
 from greenhouse_inspector.sim.world import World
 
+_CLIMATE_PERIOD = 1.0
+
+
+class StateDrivers:
+    """Joints, the robot's own transforms, and the climate sensors."""
+
+    def __init__(self, node: BaseNode, description: Description) -> None:
+        self._moving, self._next_climate = description.arm_joints, 0.0
+        self._tf = node.create_publisher(TFMessage, "tf", 20)
+        self._humidity = node.create_publisher(RelativeHumidity, feeds.HUMIDITY, 1)
+        self._light = node.create_publisher(Illuminance, feeds.LIGHT, 1)
+        fixed = [j for j in description.joints.values() if j.kind == "fixed"]
+        node.create_publisher(TFMessage, "tf_static", STATIC).publish(
+            TFMessage(transforms=[link_of(0, j.parent, j.child, j.origin) for j in fixed])
+        )
+        node.create_publisher(String, "robot_description", LATEST).publish(
+            String(data=description.text)
+        )
+        self._joints = node.create_publisher(JointState, "joint_states", 10)
+
+    def publish(self, time: float, joints: Array, *more_links: Any) -> None:
+        moved = zip(self._moving, joints, strict=True)
+        links = [link_of(time, j.parent, j.child, j.transform(at)) for j, at in moved]
+        self._tf.publish(TFMessage(transforms=[*links, *more_links]))
+        names, header = [joint.name for joint in self._moving], header_of(time, "head_link")
+        self._joints.publish(JointState(header=header, name=names, position=joints.tolist()))
+        if monotonic() >= self._next_climate:
+            self._next_climate = monotonic() + _CLIMATE_PERIOD
+            humidity = RelativeHumidity(header=header, relative_humidity=sensors.HUMIDITY)
+            self._humidity.publish(humidity)
+            self._light.publish(Illuminance(header=header, illuminance=sensors.LIGHT_LUX))
+
 
 class BaseDrivers:
-    """Odometry, joints and the transform tree. The simulated localiser is exact."""
+    """The kinematic base: exact odometry, the lidar, and a stand-in for the localiser."""
 
     def __init__(self, node: BaseNode, world: World) -> None:
-        self._world = world
-        self._tf, self._odom = (
-            node.create_publisher(TFMessage, "tf", 20),
-            node.create_publisher(Odometry, "odom", 10),
-        )
-        self._joints, self._scan = (
-            node.create_publisher(JointState, "joint_states", 10),
-            node.create_publisher(LaserScan, "scan", 5),
-        )
-        self._static = node.create_publisher(TFMessage, "tf_static", STATIC)
-        joints = world.description.joints.values()
-        self._moving = [
-            joint for name in world.scara.names for joint in joints if joint.name == name
-        ]
-        fixed = [_link(0, j.parent, j.child, j.origin) for j in joints if j.kind == "fixed"]
-        self._static.publish(TFMessage(transforms=[*fixed, _link(0, MAP_FRAME, "odom", np.eye(4))]))
+        self._world, self._localising = world, node.settings.sim.localiser
+        self._odom = node.create_publisher(Odometry, "odom", 10)
+        self._scan = node.create_publisher(LaserScan, "scan", 5)
+        node.create_subscription(Twist, "base/cmd_vel", self._drive, 1)
+        self._state = StateDrivers(node, world.description)
         self._before = 0.0, world.base.at
+
+    def _drive(self, twist: Any) -> None:
+        self._world.twist = speeds_of(twist)
 
     def publish(self, time: float) -> None:
         world, base = self._world, self._world.base_pose.matrix()
-        links = [
-            _link(time, j.parent, j.child, j.transform(at))
-            for j, at in zip(self._moving, world.arm.at, strict=True)
-        ]
-        self._tf.publish(TFMessage(transforms=[_link(time, "odom", BASE_FRAME, base), *links]))
-        self._joints.publish(
-            JointState(
-                header=header_of(time, ""), name=world.scara.names, position=world.arm.at.tolist()
-            )
-        )
+        links = [link_of(time, "odom", BASE_FRAME, base)]
+        links += [link_of(time, MAP_FRAME, "odom", world.map_error)] * self._localising
+        self._state.publish(time, world.arm.at, *links)
         (then, there), self._before = self._before, (time, world.base.at)
         if self._odom.get_subscription_count():
             odometry = Odometry(header=header_of(time, "odom"), child_frame_id=BASE_FRAME)
@@ -88,21 +115,11 @@ class HeadDrivers:
     def __init__(self, node: BaseNode, world: World) -> None:
         self._world = world
         kinds = feeds.RGBD | {feeds.THERMAL: Image, feeds.THERMAL_INFO: CameraInfo}
-        kinds |= {feeds.HUMIDITY: RelativeHumidity, feeds.LIGHT: Illuminance}
         self._publishers = {
             topic: node.create_publisher(kind, topic, 1) for topic, kind in kinds.items()
         }
         self._pose = np.zeros((4, 4))
         self._images: dict[str, Any] = {}
-
-    def publish_climate(self, time: float) -> None:
-        header = header_of(time, "head_link")
-        self._publishers[feeds.HUMIDITY].publish(
-            RelativeHumidity(header=header, relative_humidity=sensors.HUMIDITY)
-        )
-        self._publishers[feeds.LIGHT].publish(
-            Illuminance(header=header, illuminance=sensors.LIGHT_LUX)
-        )
 
     def watched(self) -> bool:
         return self._wanted(feeds.COLOR, feeds.DEPTH, feeds.THERMAL)
@@ -127,13 +144,3 @@ class HeadDrivers:
 
     def _wanted(self, *topics: str) -> bool:
         return any(self._publishers[topic].get_subscription_count() for topic in topics)
-
-
-def _link(time: float, parent: str, child: str, matrix: Array) -> Any:
-    link, pose = (
-        TransformStamped(header=header_of(time, parent), child_frame_id=child),
-        pose_of(matrix),
-    )
-    link.transform.translation = Vector3(x=pose.position.x, y=pose.position.y, z=pose.position.z)
-    link.transform.rotation = pose.orientation
-    return link

@@ -11,9 +11,9 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.task import Future
 
 from greenhouse_inspector.core.images import seconds
-from greenhouse_inspector.core.pose import FloorPose, from_quaternion
+from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.messages import pose_of, xyz_of, xyzw_of
+from greenhouse_inspector.nodes.messages import matrix_of, pose_of, xyz_of
 from greenhouse_inspector.robot.faults import Refused
 from greenhouse_inspector.sim.world import Mover, World
 
@@ -22,15 +22,21 @@ class MoverServer:
     """A goal lasts while its mover has legs left. A new goal takes over from the old one."""
 
     def __init__(
-        self, node: BaseNode, kind: Any, name: str, mover: Mover, start: Callable[[Any], None]
+        self,
+        node: BaseNode,
+        kind: Any,
+        name: str,
+        mover: Mover,
+        start: Callable[[Any], None],
     ) -> None:
         self._node, self._kind, self._mover, self._start = node, kind, mover, start
         self.handle: Any = None
+        self.caught_up: Callable[[], bool] = lambda: True  # a body with mass lags its mover
         self._ended: Any = None
         self._server = ActionServer(node, kind, name, self._execute, cancel_callback=self._halt)
 
     def update(self) -> None:
-        if self.handle and not self._mover.legs:
+        if self.handle and not self._mover.legs and self.caught_up():
             self._end(arrived=True)
 
     def _halt(self, handle: Any) -> Any:
@@ -76,10 +82,7 @@ class Nav2StandIn(MoverServer):
         )
 
     def _drive(self, goal: Any) -> None:
-        pose = goal.pose.pose
-        self._world.drive_to(
-            FloorPose.of(from_quaternion(xyz_of(pose.position), xyzw_of(pose.orientation)))
-        )
+        self._world.drive_to(FloorPose.of(matrix_of(goal.pose.pose)))
 
     def update(self) -> None:
         if self.handle:
@@ -104,24 +107,27 @@ class ArmController(MoverServer):
             world.arm,
             self._follow,
         )
-        self._scara = world.scara
+        self._joints = world.description.arm_joints
 
     def _follow(self, goal: Any) -> None:
-        names, points, scara = (
-            list(goal.trajectory.joint_names),
-            goal.trajectory.points,
-            self._scara,
-        )
-        if (
-            sorted(names) != sorted(scara.names)
-            or not points
-            or any(len(p.positions) != len(names) for p in points)
-        ):
-            raise Refused(f"expected points for the joints {', '.join(scara.names)}")
+        given, points = list(goal.trajectory.joint_names), goal.trajectory.points
+        names = [joint.name for joint in self._joints]
+        if sorted(given) != sorted(names) or {len(p.positions) for p in points} != {len(names)}:
+            raise Refused(f"expected points for the joints {', '.join(names)}")
         waypoints = np.array([point.positions for point in points])[
-            :, [names.index(name) for name in scara.names]
+            :, list(map(given.index, names))
         ]
         legs = np.diff([0, *(seconds(point.time_from_start) for point in points)])
-        if (legs <= 0).any() or (waypoints < scara.lower).any() or (waypoints > scara.upper).any():
+        lower, upper = np.array([(joint.lower, joint.upper) for joint in self._joints]).T
+        if (legs <= 0).any() or (waypoints < lower).any() or (waypoints > upper).any():
             raise Refused("the trajectory passes a joint's limit, or its times do not increase")
         self._mover.start(list(waypoints), legs.tolist())
+
+
+def servers_for(node: BaseNode, world: World) -> dict[str, MoverServer]:
+    servers: dict[str, MoverServer] = {}
+    if world.joint_names:
+        servers["arm"] = ArmController(node, world)
+    if node.settings.sim.navigator:
+        servers["base"] = Nav2StandIn(node, world)
+    return servers

@@ -6,17 +6,14 @@ from typing import Any
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool, Trigger
 
-from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.base import BaseNode, run_node
 from greenhouse_inspector.nodes.messages import stamp_of
 from greenhouse_inspector.nodes.sim.drivers import BaseDrivers, HeadDrivers
-from greenhouse_inspector.nodes.sim.motion import ArmController, MoverServer, Nav2StandIn
-from greenhouse_inspector.robot.description import Description
+from greenhouse_inspector.nodes.sim.motion import servers_for
 from greenhouse_inspector.sim.world import World
 
 _TICK = 0.04
 _FRAME_PERIOD = 0.2
-_CLIMATE_PERIOD = 1.0
 
 
 class SimulatorNode(BaseNode):
@@ -24,19 +21,15 @@ class SimulatorNode(BaseNode):
     time, so that the nodes' computing counts for what it takes, and it stops while rendering."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__("simulator", ("site", "urdf", "sim"), **options)
-        self._world = World(
-            read_site(self.settings.site), self.settings.sim.seed, Description(self.settings.urdf)
-        )
+        super().__init__("simulator", ("site", "hardware", "arm", "sim"), **options)
+        self._world = World(self.settings.simulated_site(), self.settings.sim.seed, self.settings)
         self._epoch, self._paused = time.time(), False
         self._clock_publisher = self.create_publisher(Clock, "/clock", 1)
         self._base, self._head = BaseDrivers(self, self._world), HeadDrivers(self, self._world)
-        self._servers: list[MoverServer] = [ArmController(self, self._world)]
-        if self.settings.sim.navigator:
-            self._servers.append(Nav2StandIn(self, self._world))
+        self._servers = servers_for(self, self._world).values()
         self.create_service(SetBool, "sim/pause", self._pause)
         self.create_service(Trigger, "sim/reset_clock", self._reset_clock)
-        self._next_frame = self._next_climate = 0.0
+        self._next_frame = 0.0
         self.every(_TICK, self._tick)
 
     def _tick(self) -> None:
@@ -50,9 +43,6 @@ class SimulatorNode(BaseNode):
         self._base.publish(now)
         for server in self._servers:
             server.update()
-        if time.monotonic() >= self._next_climate:
-            self._head.publish_climate(now)
-            self._next_climate = time.monotonic() + _CLIMATE_PERIOD
         if not self._paused and time.monotonic() >= self._next_frame and self._head.watched():
             self._head.publish_pictures(now)
             self._next_frame = time.monotonic() + _FRAME_PERIOD

@@ -10,4 +10,5 @@ string frame
 Trait[] traits
 string[] flags
 Model[] models
-Trait[] features              # inputs for later models
+string[] feature_names        # inputs for later models
+float64[] features

@@ -2,4 +2,4 @@ string patrol
 string stop
 string outcome  # done, failed or cancelled
 string reason
-string capture
+string[] captures

@@ -1,0 +1,101 @@
+"""The work of `greenhouse route` and `greenhouse site align`."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from greenhouse_inspector.cli.output import emit, note, print_table
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.pictures import write_picture
+from greenhouse_inspector.core.pose import FloorPose
+from greenhouse_inspector.core.settings import read_yaml, validate, write_yaml
+from greenhouse_inspector.core.site import read_site
+from greenhouse_inspector.nodes.settings import NodeSettings
+from greenhouse_inspector.robot.alignment import align
+from greenhouse_inspector.robot.occupancy import read_map, site_grid, write_map
+from greenhouse_inspector.robot.orders import Orders, plan
+from greenhouse_inspector.robot.route import Route, Stop
+from greenhouse_inspector.robot.route_check import RouteChecker
+
+_NEAREST_TRIED = 12
+
+
+def refuse_existing(*paths: Path) -> None:
+    for path in (path for path in paths if path.exists()):
+        raise InputError(f"{path}: it exists already; move it away, or choose another name")
+
+
+def generate(file: Path, slots: Sequence[str], mode: str, settings: NodeSettings) -> None:
+    refuse_existing(file)
+    orders = validate(Orders, {"mode": mode, "slots": slots})
+    route, unseen = plan(orders, read_site(settings.site), settings)
+    write_yaml(route, file)
+    note(f"{len(route.stops)} stops are in {file}")
+    if unseen:
+        note(f"No view can see these slots well: {' '.join(unseen)}")
+
+
+def mark(
+    file: Path, name: str, pose: FloorPose, slots: Sequence[str] | None, settings: NodeSettings
+) -> None:
+    site, stops = read_site(settings.site), read_yaml(Route, file).stops if file.exists() else ()
+    checker = RouteChecker(site, site_grid(site), settings)
+    near = [slot for bench in site.benches_near(np.array([*pose[:2], 0])) for slot in bench.slots()]
+    near.sort(key=lambda slot: math.dist(slot.position[:2], pose[:2]))
+    choices = [[slot.name] for slot in near[:_NEAREST_TRIED]] if slots is None else [slots]
+    tried = [validate(Stop, {"name": name, "at": pose.to_degrees(), "slots": s}) for s in choices]
+    if not (stop := next((one for one in tried if not checker.out_of_reach(one)), None)):
+        why = checker.out_of_reach(tried[0]) if tried else "no bench is near"
+        raise InputError(f"{name}: {why}; move the robot, or pass --through")
+    aimed = " ".join(stop.slots) or "nothing"
+    with blaming(file):
+        write_yaml(validate(Route, {"stops": (*stops, stop)}), file)
+    note(f"Stop {len(stops) + 1} is {name} at {stop.at}, aiming at {aimed}.")
+
+
+def check(
+    file: Path, map_file: Path | None, settings: NodeSettings, picture: Path, as_json: bool
+) -> bool:
+    site, route = read_site(settings.site), read_yaml(Route, file)
+    if picture.suffix.lower() != ".png":
+        raise InputError(f"{picture}: the picture's name must end in .png")
+    if map_file and picture.resolve() == map_file.with_suffix(".png").resolve():
+        raise InputError(
+            f"{picture}: that may be the map's own picture; name another with --picture"
+        )
+    checker = RouteChecker(site, read_map(map_file) if map_file else site_grid(site), settings)
+    problems = checker.problems(route)
+    write_picture(picture, checker.draw(route, problems))
+    if as_json:
+        for stop in route.stops:
+            emit({"stop": stop.name, "problem": problems.get(stop.name)})
+    elif problems:
+        numbers = {stop.name: number for number, stop in enumerate(route.stops, 1)}
+        print_table(["", "stop", "problem"], [(numbers[n], n, why) for n, why in problems.items()])
+    note(
+        f"{len(route.stops) - len(problems)} of {len(route.stops)} stops can be done. See {picture}"
+    )
+    return not problems
+
+
+def align_site(
+    file: Path, map_file: Path, out: Path, start: Sequence[float] | None, as_json: bool
+) -> None:
+    keepout, picture = out.with_name(f"{out.stem}-keepout.yaml"), out.with_suffix(".png")
+    refuse_existing(out, keepout, keepout.with_suffix(".pgm"), picture)
+    site, grid = read_site(file), read_map(map_file)
+    with blaming(map_file):
+        found = align(site, grid, FloorPose.in_degrees(start) if start else None)
+    write_yaml(found.site, out)
+    write_map(grid.with_keep_out(found.site), keepout)
+    write_picture(picture, RouteChecker(found.site, grid, NodeSettings()).draw())
+    shift = found.shift.to_degrees()
+    if as_json:
+        emit({"shift": shift, "matched": found.matched, "corners": found.corners, "rms": found.rms})
+    note(
+        f"{found.matched} of {found.corners} corner legs fit within {found.rms * 1000:.0f} mm RMS, "
+        f"after a move of {shift[0]:g}, {shift[1]:g} m and {shift[2]:g}°. Look at {picture}, and "
+        f"use {out} with this map."
+    )

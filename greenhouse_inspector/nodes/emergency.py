@@ -1,0 +1,23 @@
+"""The emergency stop, as the nodes that move things hear of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from std_msgs.msg import Bool
+
+from greenhouse_inspector.nodes.base import LATEST, BaseNode
+
+STOP = "emergency_stop"
+STATE = "emergency_stop/latched"
+CLEAR = "emergency_stop/clear"
+LATCHED = "the emergency stop is latched"
+
+
+class EmergencyStop:
+    def __init__(self, node: BaseNode, on_change: Callable[[], None] = lambda: None) -> None:
+        self.latched, self._on_change = False, on_change
+        node.create_subscription(Bool, STATE, self._hear, LATEST)
+
+    def _hear(self, state: Any) -> None:
+        self.latched = state.data
+        self._on_change()

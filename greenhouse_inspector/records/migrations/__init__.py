@@ -1,0 +1,1 @@
+"""Alembic's scripts, which a store runs when it is opened."""
