@@ -9,7 +9,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from greenhouse_inspector.cli.output import emit, print_table
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("name", choices=["lettuce", "commands", "geometry", "aiming"])
+parser.add_argument(
+    "name", choices=["lettuce", "commands", "geometry", "aiming", "survey", "forecast", "records"]
+)
 parser.add_argument("--json", action="store_true", help="one line for each comparison")
 arguments = parser.parse_args()
 rows = import_module(f"benchmarks.{arguments.name}").run()

@@ -8,14 +8,13 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import cv2
 import numpy as np
 
-from benchmarks.measuring import Row, race, row
+from benchmarks.measuring import DATA, Row, race, row
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.camera import Camera
 from greenhouse_inspector.core.capture import Capture, CaptureInfo
@@ -34,7 +33,7 @@ from greenhouse_inspector.training.mask_scores import LOWEST_SCORE, average_prec
 from greenhouse_inspector.vision import clouds
 from greenhouse_inspector.vision.yolo import letterbox, trimmed
 
-RAFTS = Path(__file__).resolve().parents[2] / "shared/data/lettuce-rafts"
+RAFTS = DATA / "lettuce-rafts"
 
 
 def scene(

@@ -3,8 +3,10 @@
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+DATA = Path(__file__).resolve().parents[2] / "shared/data"
 Row = dict[str, Any]
 
 

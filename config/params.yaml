@@ -23,6 +23,7 @@
       lowest_elevation_deg: 38.0
       plant_radius: 0.14
       plant_height: 0.2
+      margin: 0.05              # along the aisle, for localisation error
       thermal_field_deg: [60.0, 50.0]  # 180.0 where there is no imager
     view:                       # in single mode
       distance: 1.0             # metres from the lens to the plant's middle

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,16 @@ def lettuce():
     from greenhouse_inspector.crops.lettuce.crop import Lettuce
 
     return Lettuce()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from test.postgres import Postgres
+
+    if not (found := sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))):
+        pytest.skip("needs Debian's postgresql package")
+    server = Postgres(found[-1].parent)
+    server.start()
+    yield server
+    server.stop()
+    shutil.rmtree(server.folder)

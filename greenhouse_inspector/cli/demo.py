@@ -3,15 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from greenhouse_inspector.cli.demo_runs import Run, in_one_process, through_ros
 from greenhouse_inspector.cli.output import PlantPrinter, emit, following, note
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.settings import write_yaml
-from greenhouse_inspector.core.site import Site, read_site
+from greenhouse_inspector.core.site import Site, read_site, split_slot
 from greenhouse_inspector.core.traits import Value
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes.processes import require_ros, ros_available
@@ -22,55 +21,77 @@ from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.orders import Orders, plan
 from greenhouse_inspector.robot.route import patrol_order
 from greenhouse_inspector.sim.scene import check_size, sow
-from greenhouse_inspector.sim.season import earlier_patrols, in_season
+from greenhouse_inspector.sim.season import age_of, dated, earlier_patrols, in_season
 
 NAVIGATOR = "built-in stand-in for Nav2"
 _MEASURED = {"height", "crown_width", "fresh_weight"}
 _SHOWN = 16
 
 
+class Result(NamedTuple):
+    run: Run
+    plants: list[Observation]
+    summary: dict[str, Any]
+
+
 def demo(
     settings: NodeSettings, sim: str, stops: int | None, days: int, use_ros: bool, as_json: bool
 ) -> bool:
-    """Whether every stop was done. With `stops`, it aims at so many plants, or else surveys."""
-    site, workspace = read_site(settings.site), Workspace(settings.data)
-    check_size(site)
+    """Whether every stop was done, with nothing touched."""
     if sim == "gazebo":
         require_ros()
+    ros = use_ros and ros_available()
+    lacking = ", as ROS 2 is not installed" * use_ros
+    note("Running through the ROS 2 nodes." if ros else f"Running in one process{lacking}.")
+    run, plants, summary = simulate(settings, sim if ros else None, stops, days)
+    printer = PlantPrinter(as_json)
+    printer.add(plants if as_json or stops else plants[:_SHOWN])
+    printer.flush()
+    if as_json:
+        emit({"ros": ros} | summary)
+    _tell(summary, run, Workspace(settings.data))
+    return summary["stops_done"] == summary["stops"] and not run.contact
+
+
+def simulate(settings: NodeSettings, sim: str | None, stops: int | None, days: int = 1) -> Result:
+    """Through the nodes if `sim` is named. It aims at `stops` plants, or else surveys."""
+    site, workspace, seed = read_site(settings.site), Workspace(settings.data), settings.sim.seed
+    check_size(site)
     store = Store(workspace.database)
     _refuse_real_data(store, workspace)
-    site = in_season(site, date.today()) if days > 1 else site
+    if days > 1 and store.captures():
+        raise InputError(f"{workspace.root} holds an earlier demo's crop; choose another --out")
+    site = in_season(site) if days > 1 else site
     write_yaml(site, workspace.simulated_site)
     settings = settings.model_copy(update={"site": workspace.simulated_site})
     store.set_benches(site.benches)
     slots = patrol_order(site)[:stops]
-    orders = Orders(mode="single", slots=tuple(slots)) if stops else Orders()
-    route, unseen = plan(orders, site, settings)
-    ros = use_ros and ros_available()
-    lacking = ", as ROS 2 is not installed" * use_ros
-    note("Running through the ROS 2 nodes." if ros else f"Running in one process{lacking}.")
+    route, unseen = plan(
+        Orders(mode="single", slots=tuple(slots)) if stops else Orders(), site, settings
+    )
     with following() as show:
-        if ros:
+        if sim:
             run = through_ros(settings, sim, route, store, show)
         else:
             run = in_one_process(settings, site, route, store, show)
     plants = _plants(store, run, aimed=bool(stops))
-    for patrol, found in earlier_patrols(
-        list(store.observations(run.patrol)), days, settings.sim.seed
-    ):
+    if days > 1:
+        _fill_earlier_days(store, workspace, site, run, days, seed)
+    export(store, workspace.table)
+    return Result(run, plants, _score(site, seed, slots, plants, run) | {"unseen": unseen})
+
+
+def _fill_earlier_days(
+    store: Store, workspace: Workspace, site: Site, run: Run, days: int, seed: int
+) -> None:
+    survey = list(store.observations(run.patrol))
+    write_yaml(site := dated(site, age_of(survey)), workspace.simulated_site)
+    store.set_benches(site.benches)
+    for patrol, found in earlier_patrols(survey, days, seed):
         store.add(found)
         store.add_stops(
             one.model_dump() | {"patrol": patrol, "robot": "sim"} for one in run.outcomes
         )
-    export(store, workspace.table)
-    printer = PlantPrinter(as_json)
-    printer.add(plants if as_json or stops else plants[:_SHOWN])
-    printer.flush()
-    summary = {"ros": ros, **_score(site, settings.sim.seed, slots, plants, run), "unseen": unseen}
-    if as_json:
-        emit(summary)
-    _tell(summary, run, workspace)
-    return summary["stops_done"] == summary["stops"] and not run.contact
 
 
 def _refuse_real_data(store: Store, workspace: Workspace) -> None:
@@ -86,13 +107,14 @@ def _plants(store: Store, run: Run, aimed: bool) -> list[Observation]:
     if aimed:
         at = {(capture, one.stop) for one in run.outcomes for capture in one.captures}
         return [one for one in found.values() if (one.capture, one.slot) in at]
+    rows = sorted(of_patrol(store, run.patrol), key=lambda row: split_slot(row["slot"] or "") or ())
     return [
         replace(
             found[row["capture"], row["index"]],
             traits={name: Value(**trait) for name, trait in row["traits"].items()},
             flags=tuple(row["flags"]),
         )
-        for row in of_patrol(store, run.patrol)
+        for row in rows
     ]
 
 

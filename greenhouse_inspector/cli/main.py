@@ -37,7 +37,7 @@ def demo(
     site: options.Site = None,
     params: options.Params = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the crop and the parking errors.")] = 0,
-    days: Annotated[int, typer.Option(min=1, max=25, help="Fill in so many days of growth.")] = 1,
+    days: Annotated[int, typer.Option(min=1, max=60, help="Fill in so many days of growth.")] = 1,
     stops: Annotated[
         int | None, typer.Option(min=1, help="Single mode: slots to visit (8).")
     ] = None,
@@ -49,9 +49,9 @@ def demo(
     ] = None,
     window: Annotated[bool, typer.Option("--window", help="Show Gazebo's window.")] = False,
     no_ros: Annotated[bool, typer.Option("--no-ros", help="Run in one process.")] = False,
-    out: Annotated[Path, typer.Option(file_okay=False, help="Where results go.")] = Path(
-        "runs/demo"
-    ),
+    out: Annotated[
+        Path | None, typer.Option(file_okay=False, help="runs/demo, or runs/season with --days.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run a whole patrol in simulation."""
@@ -68,7 +68,7 @@ def demo(
     given = options.settings(params, site)
     simulated = {"seed": seed, "window": window, "gazebo_speed": 2.0}
     changes = {
-        "data": out,
+        "data": out or Path("runs/season" if days > 1 else "runs/demo"),
         "robot": "sim",
         "sim": given.sim.model_copy(update=simulated),
         "view": given.view.model_copy(update=view),

@@ -53,7 +53,7 @@ def _around(box: Box, capture: Capture) -> tuple[slice, slice]:
 
 def _marked(picture: Array, capture: Capture, box: Box) -> Array:
     x0, y0, x1, y1 = (round(edge * picture.shape[1] / capture.color.shape[1]) for edge in box)
-    shaded = np.asarray(picture // 2 + picture // 8)
+    shaded = np.asarray(picture - picture // 4)
     shaded[y0:y1, x0:x1] = picture[y0:y1, x0:x1]
     cv2.rectangle(shaded, (x0, y0), (x1, y1), (255, 255, 255), 2)
     return shaded

@@ -1,5 +1,6 @@
 """SQLite or PostgreSQL behind one kind of transaction, brought up to date when opened."""
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -17,6 +18,7 @@ from greenhouse_inspector.records import schema
 
 Row = dict[str, Any]
 Connection = sqlalchemy.Connection
+_ALEMBIC = threading.Lock()  # it keeps its state in globals
 _MIGRATION_LOCK = 0x67726E
 _NEXT_REVISION = schema.store.update().values(revision=schema.store.c.revision + 1)
 _REVISION = sqlalchemy.select(schema.store.c.revision)
@@ -45,7 +47,8 @@ class Database:
         )
         with self.reading() as connection:
             if _version(connection) != schema.VERSION:
-                self._migrate(connection)
+                with _ALEMBIC:
+                    self._migrate(connection)
             self.id = str(connection.scalar(sqlalchemy.select(schema.store.c.id)))
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 A weight is read as the age at which the reference crop reaches it. How far a crop runs ahead of
 its true age is then a Gaussian process: most benches only wander, but some have a shift or a pace
-of their own. Both accounts are weighed, so a normal bench stays near the calendar and a late one
+of their own. Three accounts are weighed, so a normal bench stays near the calendar and a late one
 is believed.
 """
 
@@ -18,7 +18,7 @@ DAY = 86400.0
 HORIZON = 120  # days ahead, beyond which nothing is forecast
 _DRAWS = 200
 # Chance, and the spread of the shift in days and of the pace.
-_ACCOUNTS = (0.85, 1.0, 0.03), (0.15, 6.0, 0.2)
+_ACCOUNTS = (0.45, 1.0, 0.03), (0.4, 1.0, 0.08), (0.15, 7.0, 0.25)
 _UNKNOWN_SHIFT = 60.0
 _WANDER_DAYS, _WANDER_MEMORY = 2.0, 10.0
 _PLANT_SPREAD, _VIEW_ERROR, _PATROL_ERROR, _PLANT_DRIFT = 0.2, 0.08, 0.03, 0.02  # in log weight
@@ -42,7 +42,7 @@ class Curve(NamedTuple):
         return np.asarray(np.divide(kilograms, self.scale) ** (1 / self.power))
 
 
-LETTUCE = Curve(3.62e-5, 2.35)  # fitted to four winter compartments; see docs/results.md
+LETTUCE = Curve(3.67e-5, 2.35)  # fitted to four winter compartments; see docs/results.md
 
 
 @dataclass(frozen=True)

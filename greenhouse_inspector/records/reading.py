@@ -41,7 +41,8 @@ class Standing:
         if not trait.isidentifier():
             return [None] * len(self.columns["lineage"])
         with store.reading() as connection:
-            found = dict(connection.execute(select(_p.lineage, _p["values"][trait])).tuples().all())
+            rows = connection.execute(select(_p.lineage, _p["values"][trait])).all()
+        found = {row[0]: row[1] for row in rows}
         return [found.get(lineage) for lineage in self.columns["lineage"]]
 
     def places(self, benches: Mapping[str, Bench]) -> Array:

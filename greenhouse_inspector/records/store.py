@@ -152,11 +152,11 @@ def _add(
     if earlier:
         connection.execute(analyses.update().where(_SAME_CAPTURE).values(current=False), capture)
         theirs = select(_o.round, _o.lineage).where(_o.analysis.in_(one["id"] for one in earlier))
-        keys += connection.execute(theirs.where(_o.lineage.is_not(None))).tuples()
+        keys += [(row[0], row[1]) for row in connection.execute(theirs) if row[1]]
     front = {"current": True, "revision": revision}
     if same:
         connection.execute(analyses.update().where(_a.id == same["id"]).values(front))
-        return [(name, lineage) for name, lineage in keys]
+        return keys
     analysis = {name: first[name] for name in _a.keys() if name in first} | {"models": models}  # noqa: SIM118
     number = connection.execute(_INSERT_ANALYSIS, analysis | front).inserted_primary_key[0]  # type: ignore[index]
     tracker.place(records)
@@ -164,7 +164,7 @@ def _add(
     rows = [{name: one.get(name) for name in names} | {"analysis": number} for one in records]
     connection.execute(_INSERT_OBSERVATIONS, rows)
     keys += [(one["round"], one["lineage"]) for one in records if one.get("lineage")]
-    return [(name, lineage) for name, lineage in keys]
+    return keys
 
 
 def _put_event(connection: Connection, revision: int, event: Event, undone: bool) -> None:

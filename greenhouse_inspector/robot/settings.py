@@ -48,6 +48,7 @@ class SurveySettings(Settings):
     lowest_elevation_deg: float = Field(default=38.0, ge=0, le=90)
     plant_radius: float = Field(default=0.14, gt=0)
     plant_height: float = Field(default=0.2, gt=0)
+    margin: float = Field(default=0.05, ge=0)  # along the aisle, for localisation error
     thermal_field_deg: tuple[float, float] = (60.0, 50.0)  # 180 where there is no imager
 
 

@@ -135,7 +135,9 @@ class Surveyor:
             if worth[best := int(np.argmax(worth))] <= 0:
                 break
             numbers = tuple(row for (row, _), used in zip(rows, shown[best], strict=True) if used)
-            looks.append(_Look(*mounts[best], numbers, *stretches[best]))
+            start, end = stretches[best]
+            margin = min(self._settings.margin, (end - start) / 2)
+            looks.append(_Look(*mounts[best], numbers, start + margin, end - margin))
             left &= ~shown[best]
         return looks
 

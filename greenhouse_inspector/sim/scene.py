@@ -95,7 +95,9 @@ def structure(site: Site) -> list[Box]:
                 at = bench.pose @ from_xyz_rpy((x, y, height / 2 - bench.height))
                 parts.append(Box("bench", at, (LEG_WIDTH, LEG_WIDTH, height), (0.55, 0.57, 0.6)))
     for place in site.simulation.obstacles:
-        parts.append(Box("person", from_xyz_rpy((*place, 0.5)), (0.3, 0.35, 1), (0.2, 0.3, 0.6), 31))
+        parts.append(
+            Box("person", from_xyz_rpy((*place, 0.5)), (0.3, 0.35, 1), (0.2, 0.3, 0.6), 31)
+        )
     return parts
 
 

@@ -12,40 +12,52 @@ import numpy as np
 from ulid import ULID
 
 from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.core.site import Site, split_slot
+from greenhouse_inspector.core.site import Site, Sowing
 from greenhouse_inspector.core.traits import Value
 from greenhouse_inspector.records.growth import LETTUCE
 
-_TYPICAL_AGE = 28  # days at which the reference crop is as heavy as the reference site's plants
 _LATE_DAYS = 4
-_TROUBLE_SHARE = 0.012
-WIDTH_POWER = 0.3  # of the weight
-_POWERS = {"kg": 1.0, "m3": 1.0, "m2": 2 * WIDTH_POWER, "m": WIDTH_POWER}
+_NEARLY_READY = Sowing(plant_width=(0.22, 0.28), trouble_share=0.012)
+_POWERS = {"kg": 1.0, "m3": 1.0, "m2": 0.6, "m": 0.3}  # of the weight
 
 
-def in_season(site: Site, today: date) -> Site:
-    """With planting dates to suit today, every second bench running late, and some sick plants."""
+def in_season(site: Site) -> Site:
+    """A crop near its harvest with a few sick plants, unless the site asks for another."""
+    asked = site.simulation.model_dump(exclude_defaults=True)
+    benches = tuple(bench.model_copy(update={"planted": None}) for bench in site.benches)
+    sowing = _NEARLY_READY.model_copy(update=asked)
+    return site.model_copy(update={"benches": benches, "simulation": sowing})
+
+
+def age_of(survey: Sequence[Observation]) -> float:
+    weights = [float(w.value) for one in survey if (w := one.traits.get("fresh_weight"))]
+    return float(LETTUCE.age(np.median(weights or [0.0])))
+
+
+def dated(site: Site, age: float) -> Site:
+    """With planting dates that suit the age, and every second bench running late."""
     benches = [
-        bench.model_copy(update={"planted": today - timedelta(_TYPICAL_AGE + _LATE_DAYS * (i % 2))})
+        bench.model_copy(
+            update={"planted": date.today() - timedelta(round(age) + _LATE_DAYS * (i % 2))}
+        )
         for i, bench in enumerate(site.benches)
     ]
-    share = site.simulation.trouble_share or _TROUBLE_SHARE
-    sowing = site.simulation.model_copy(update={"trouble_share": share})
-    return site.model_copy(update={"benches": tuple(benches), "simulation": sowing})
+    return site.model_copy(update={"benches": tuple(benches)})
 
 
 def earlier_patrols(
     survey: Sequence[Observation], days: int, seed: int
 ) -> Iterator[tuple[str, list[Observation]]]:
-    """Oldest first. A slot that the survey found bare stays so."""
+    """Oldest first, and none from before planting. A slot that the survey found bare stays so."""
+    age = age_of(survey)
     rng = np.random.default_rng([seed, 3])
-    for ago in range(days - 1, 0, -1):
+    for ago in range(min(days, int(age) - 2) - 1, 0, -1):
         began = (survey[0].time or datetime.now()) - timedelta(ago)
         patrol, found = str(ULID.from_datetime(began)), []
-        shares = LETTUCE.weight(_TYPICAL_AGE - ago) / LETTUCE.weight(_TYPICAL_AGE)
+        shares = LETTUCE.weight(age - ago) / LETTUCE.weight(age)
         for _, seen in groupby(survey, lambda one: one.capture):
             capture = str(ULID.from_datetime(began))
-            for one in (one for one in seen if one.slot and split_slot(one.slot)):
+            for one in (one for one in seen if one.slot):
                 share = float(shares * rng.lognormal(0, 0.06))
                 found.append(
                     replace(

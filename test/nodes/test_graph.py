@@ -1,6 +1,7 @@
 """The whole graph on the simulator, each node in its own process."""
 
 import ast
+import signal
 import subprocess
 import sys
 import time
@@ -13,21 +14,27 @@ from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import Image, JointState, LaserScan, PointCloud2
 from std_srvs.srv import SetBool, Trigger
+from vision_msgs.msg import Detection2DArray
 
 from greenhouse_inspector.core.capture_files import read_capture, write_capture
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.nodes.base import KEPT
-from greenhouse_inspector.nodes.graph import INSPECTION, SIMULATOR
+from greenhouse_inspector.nodes.graph import INSPECTION, ROBOTS
 from greenhouse_inspector.nodes.messages import observations_of
 from greenhouse_inspector.records.store import Store
+from greenhouse_inspector.robot.orders import Orders
 from test.running import ROOT, greenhouse, records
 from test.scenes import dome_on_tray, plain_capture, write_pcd
 
 
+def single(slots):
+    return Orders(mode="single", slots=slots)
+
+
 @pytest.fixture(scope="module")
 def graph(start):
-    return start((SIMULATOR, *INSPECTION), **{"sim.speed": 2})
+    return start((*ROBOTS["builtin"], *INSPECTION), **{"sim.speed": 2})
 
 
 @pytest.fixture
@@ -38,7 +45,10 @@ def begin(graph, client):
         def begin_patrol(slots, state):
             states = []
             patrol = pool.submit(
-                client.patrol, slots, "", lambda status: states.append(status.state), graph.check
+                client.patrol,
+                single(slots),
+                lambda status: states.append(status.state),
+                graph.check,
             )
             client.wait(lambda: state in states, f"no {state}", timeout=60)
             return patrol
@@ -51,8 +61,8 @@ def test_a_stop_reaches_disk_topic_and_database(graph, client, folder):
         client.collect(Image, "debug/overlay", 1),
         client.collect(PointCloud2, "debug/cloud", 1),
     )
-    [outcome] = records(greenhouse("patrol", "start", "A-r2-c2", "--json"))
-    capture = read_capture(folder / "captures" / outcome["capture"])
+    [outcome] = records(greenhouse("patrol", "start", "A-r2-c2", "--mode", "single", "--json"))
+    capture = read_capture(folder / "captures" / outcome["captures"][0])
     assert (capture.info.stop, capture.info.humidity, capture.info.light) == (
         "A-r2-c2",
         0.68,
@@ -88,14 +98,14 @@ def test_cancel_stops_the_robot_within_half_a_second_and_the_next_patrol_runs(
     heard = client.collect(kind, topic, 100)
     client.wait(lambda: len(heard) > 3 and place(heard[-1]) != place(heard[-2]), "no motion")
     asked = seconds(heard[-1].header.stamp)
-    client.command("cancel")
-    _, outcomes = patrol.result(30)
+    client.command("patrol/cancel")
+    outcomes = patrol.result(30).outcomes
     time.sleep(0.5)
     messages = list(heard)
     stopped = min(seconds(m.header.stamp) for m in messages if place(m) == place(messages[-1]))
     assert (stopped - asked) / 2 <= 0.5  # the clock runs at twice real time
     assert [one.outcome for one in outcomes] == ["cancelled"] * 2
-    assert client.patrol(["A-r1-c2"], "", lambda _: None, graph.check)[1][0].outcome == "done"
+    assert client.patrol(single(["A-r1-c2"]), lambda _: None, graph.check)[1][0].outcome == "done"
 
 
 def test_a_paused_patrol_stands_still_refuses_another_and_resumes(client, begin):
@@ -105,10 +115,10 @@ def test_a_paused_patrol_stands_still_refuses_another_and_resumes(client, begin)
     odometry = client.collect(Odometry, "odom", 100)
     assert "already running" in greenhouse("patrol", "start").stderr
     assert len({message.pose.pose.position.x for message in list(odometry)}) == 1
-    client.command("resume")
+    client.command("patrol/resume")
     assert patrol.result(60)[1][0].outcome == "done"
     with pytest.raises(InputError, match="no patrol is running"):
-        client.command("pause")
+        client.command("patrol/pause")
 
 
 def test_a_clock_that_pauses_and_resets_neither_hangs_nor_lets_an_old_frame_through(
@@ -121,7 +131,7 @@ def test_a_clock_that_pauses_and_resets_neither_hangs_nor_lets_an_old_frame_thro
     joints = client.collect(JointState, "joint_states", 100)
     client.request(SetBool, "sim/pause", SetBool.Request(data=False))
     [outcome] = patrol.result(60)[1]
-    taken = read_capture(folder / "captures" / outcome.capture).info.time.timestamp()
+    taken = read_capture(folder / "captures" / outcome.captures[0]).info.time.timestamp()
     settling = [
         tuple(m.position) for m in list(joints) if taken - 0.45 <= seconds(m.header.stamp) <= taken
     ]
@@ -193,3 +203,27 @@ def test_replay_gives_the_documented_subscriber_the_numbers_of_analyze(
         finally:
             listener.terminate()
     assert heard() == wanted
+
+
+def test_a_detector_slower_than_the_camera_works_on_the_newest_frame(graph, client):
+    lags = []
+    frames = client.collect(JointState, "joint_states", 1, most=1)
+    listener = client.on_executor(
+        lambda: client.create_subscription(
+            Detection2DArray,
+            "detections",
+            lambda found: lags.append(
+                seconds(frames[-1].header.stamp) - seconds(found.header.stamp)
+            ),
+            10,
+        )
+    )
+    client.wait(lambda: bool(lags), "no detections", timeout=30)
+    detector = graph.processes["detector"]
+    detector.send_signal(signal.SIGSTOP)
+    time.sleep(6)
+    lags.clear()
+    detector.send_signal(signal.SIGCONT)
+    client.wait(lambda: len(lags) >= 6, "no detections", timeout=30)
+    client.on_executor(lambda: client.destroy_subscription(listener))
+    assert sum(lag > 3 for lag in lags) <= 3  # of some thirty frames that came meanwhile

@@ -63,7 +63,13 @@ def launched(folder, client, **arguments):
     command = [sys.executable, Path(__file__).with_name("ros_launch.py"), file, *given]
     with (
         (log := folder / f"launch-{time.monotonic_ns()}.log").open("w") as output,
-        subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, preexec_fn=end_with_parent(signal.SIGINT)) as run,
+        subprocess.Popen(
+            command,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            preexec_fn=end_with_parent(signal.SIGINT),
+        ) as run,
     ):
         try:
 

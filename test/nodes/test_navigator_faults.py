@@ -7,12 +7,19 @@ from rclpy.task import Future
 
 from greenhouse_inspector.nodes.graph import INSPECTION, SIMULATOR
 from greenhouse_inspector.records.store import Store
+from greenhouse_inspector.robot.orders import Orders
 
 
 @pytest.fixture(scope="module")
-def patrol(start, client):
+def patrol(start, client, folder):
+    (site := folder / "site.yaml").write_text(site.read_text() + "\nhome: [0.345, 0, 0]")
     graph = start((SIMULATOR, *INSPECTION), **{"sim.navigator": False, "timeouts.answer": 5})
-    return lambda slots, resume="": client.patrol(slots, resume, lambda _: None, graph.check)
+
+    def run(slots, resume=""):
+        orders = Orders(mode="single", slots=slots, resume=resume)
+        return client.patrol(orders, lambda _: None, graph.check)[:2]
+
+    return run
 
 
 @pytest.fixture
@@ -60,7 +67,7 @@ def test_recovery_abort_and_false_success_each_give_one_outcome(patrol, navigato
     reason, outcomes = patrol(["A-r1-c1", "A-r2-c1", "A-r1-c4", "A-r3-c1"])
     assert (reason, [one.outcome for one in outcomes]) == ("", ["done", "failed", "failed", "done"])
     for outcome, words in zip(
-        outcomes, ["recoveries: 2", "gave up: 208", "success 0.60 m", "captured"], strict=True
+        outcomes, ["recoveries: 2", "gave up: no path", "success 0.60 m", "captured"], strict=True
     ):
         assert words in outcome.reason
     store, name = Store(folder / "results.sqlite"), outcomes[0].patrol
@@ -69,7 +76,7 @@ def test_recovery_abort_and_false_success_each_give_one_outcome(patrol, navigato
         "not stored",
         timeout=30,
     )
-    assert store.captures(name) == {outcomes[0].capture, outcomes[3].capture}
+    assert store.captures(name) == {*outcomes[0].captures, *outcomes[3].captures}
 
 
 def test_a_navigator_that_dies_mid_goal_ends_a_patrol_that_can_resume(patrol, navigator):

@@ -31,15 +31,24 @@ def until(condition, seconds):
 
 
 def test_the_demo_patrols_eight_stops_through_the_nodes(tmp_path):
-    *plants, summary = records(greenhouse("demo", "--json", "--seed", 5, "--out", tmp_path))
+    *plants, summary = records(
+        greenhouse("demo", "--mode", "single", "--json", "--seed", 5, "--out", tmp_path)
+    )
     assert (summary["ros"], summary["stops"], summary["stops_done"], len(plants)) == (True, 8, 8, 8)
     assert summary["plants_measured"] == summary["plants_expected"]
     assert summary["height_rmse"] < 0.007
     assert summary["width_rmse"] < 0.012
     assert "stand-in" in summary["navigator"]
     assert len(list(tmp_path.glob("overlays/*.jpg"))) == 8
-    assert len((tmp_path / "plants.csv").read_text().splitlines()) > 100
+    assert len((tmp_path / "plants.csv").read_text().splitlines()) > 8
     assert not processes_naming(tmp_path)
+
+
+def test_the_default_demo_surveys_the_reference_site(tmp_path):
+    *plants, summary = records(greenhouse("demo", "--json", "--seed", 6, "--out", tmp_path))
+    assert (summary["ros"], summary["stops_done"], len(plants)) == (True, 8, 240)
+    assert summary["plants_measured"] >= 0.98 * summary["plants_expected"]
+    assert summary["height_rmse"] < 0.007
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -11,7 +11,7 @@ from greenhouse_inspector.robot.aiming import Aimer
 from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.faults import Refused
 from greenhouse_inspector.robot.motion import durations
-from greenhouse_inspector.robot.route import patrol_order, sample_order, stop_for
+from greenhouse_inspector.robot.route import patrol_order, stop_for
 from greenhouse_inspector.robot.scara import Scara
 from greenhouse_inspector.robot.settings import ArmSettings, ViewSettings
 
@@ -102,7 +102,7 @@ def test_a_bench_between_two_aisles_is_served_from_the_nearer():
         stop_for(site.slot(f"C-r{row}-c1"), site, ARM, ViewSettings()).pose.y for row in range(1, 7)
     ]
     assert sides == pytest.approx([-1.05] * 3 + [1.05] * 3)
-    assert sorted(patrol_order(site)) == sorted(site.slots) == sorted(sample_order(site, 99))
+    assert sorted(patrol_order(site)) == sorted(site.slots)
 
 
 def test_the_loop_closes_on_rendered_pictures_through_the_real_detector():

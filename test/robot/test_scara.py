@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import from_xyz_rpy, look_at
-from greenhouse_inspector.core.resources import resource
 from greenhouse_inspector.robot.description import BASE_FRAME, CAMERA_FRAME, Description
 from greenhouse_inspector.robot.faults import Refused
 from greenhouse_inspector.robot.scara import Scara
+from greenhouse_inspector.robot.settings import HardwareSettings
 
-URDF = resource("urdf/inspector.urdf")
+URDF = Description().text
 ARM = Scara(Description())
 joints = st.tuples(
     *(st.floats(low, high) for low, high in zip(ARM.lower, ARM.upper, strict=True))
@@ -23,14 +23,16 @@ joints = st.tuples(
 @pytest.fixture(scope="module", params=["shipped", "other dimensions"])
 def arms(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("urdf") / "robot.urdf"
-    text = URDF.read_text()
+    text = URDF
     if request.param != "shipped":
         text = text.replace('xyz="0.35 0 -0.05"', 'xyz="0.42 0 -0.02"').replace(
-            'xyz="0 0 0" rpy', 'xyz="0.04 0.02 0.03" rpy'
+            'xyz="0.0 0.0 0.0" rpy', 'xyz="0.04 0.02 0.03" rpy'
         )
         text = text.replace('xyz="0 0 -0.07"', 'xyz="0.01 -0.03 -0.07"')
     path.write_text(text)
-    return Scara(Description(path)), yourdfpy.URDF.load(str(path), load_meshes=False)
+    return Scara(Description(HardwareSettings(urdf=path))), yourdfpy.URDF.load(
+        str(path), load_meshes=False
+    )
 
 
 @settings(max_examples=400)
@@ -75,8 +77,6 @@ def test_a_pose_out_of_reach_is_refused_with_the_reason(pose, reason):
 
 
 def test_another_kind_of_arm_is_refused(tmp_path):
-    (tmp_path / "robot.urdf").write_text(
-        URDF.read_text().replace('<axis xyz="0 1 0"/>', '<axis xyz="1 0 0"/>')
-    )
+    (tmp_path / "robot.urdf").write_text(URDF.replace('<axis xyz="0 1 0"/>', '<axis xyz="1 0 0"/>'))
     with pytest.raises(InputError, match="not a SCARA"):
-        Scara(Description(tmp_path / "robot.urdf"))
+        Scara(Description(HardwareSettings(urdf=tmp_path / "robot.urdf")))

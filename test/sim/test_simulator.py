@@ -6,8 +6,9 @@ import pytest
 from greenhouse_inspector.core.pose import FloorPose, apply, wrap
 from greenhouse_inspector.core.resources import resource
 from greenhouse_inspector.core.site import Bench, Site, Sowing, read_site
+from greenhouse_inspector.robot.alignment import find_legs
 from greenhouse_inspector.robot.faults import Refused
-from greenhouse_inspector.robot.occupancy import site_grid, write_map
+from greenhouse_inspector.robot.occupancy import OCCUPIED, site_grid, write_map
 from greenhouse_inspector.sim.scene import build_scene
 from greenhouse_inspector.sim.sensors import COLOR_CAMERA, lidar_ranges, stereo_depth
 from greenhouse_inspector.sim.world import World
@@ -51,7 +52,7 @@ def test_the_lidar_sees_a_leg_where_it_stands():
         np.random.default_rng(0),
     )
     assert ranges[0] == pytest.approx(0.855, abs=0.03)
-    assert ranges[225] == np.inf
+    assert ranges[225] == pytest.approx(1.2, abs=0.1)  # the wall
 
 
 def test_the_base_drives_round_benches_within_its_speed_and_parks_a_little_off():
@@ -74,7 +75,9 @@ def test_the_base_drives_round_benches_within_its_speed_and_parks_a_little_off()
 
 def test_the_shipped_map_is_the_reference_sites(tmp_path):
     grid = site_grid(read_site())
-    assert grid.occupied[1:-1, 1:-1].sum() * 0.05**2 == pytest.approx(2 * 6 * 0.8)
+    tops = grid.with_keep_out(read_site()).cells[1:-1, 1:-1] == OCCUPIED
+    assert tops.sum() * grid.resolution**2 == pytest.approx(2 * 6 * 0.8)
+    assert len(find_legs(grid)) == 24
     write_map(grid, tmp_path / "reference.yaml")
     for name in ("reference.yaml", "reference.pgm"):
         assert (tmp_path / name).read_bytes() == resource(f"maps/{name}").read_bytes()

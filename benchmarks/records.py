@@ -1,0 +1,140 @@
+"""The store and the console with 20,000 plants and 50 patrols. It needs about 6 GB of disk."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date, datetime, timedelta, timezone
+from pathlib import Path
+
+import numpy as np
+from fastapi.testclient import TestClient
+from ulid import ULID
+
+from benchmarks.lettuce import scene
+from benchmarks.measuring import Row, row
+from greenhouse_inspector.console.app import make_app
+from greenhouse_inspector.console.greenhouse import Greenhouse
+from greenhouse_inspector.console.guard import Guard
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.site import Bench
+from greenhouse_inspector.core.traits import Value
+from greenhouse_inspector.core.workspace import Workspace
+from greenhouse_inspector.crops.lettuce.crop import Lettuce
+from greenhouse_inspector.nodes.processes import require_ros
+from greenhouse_inspector.records.export import export
+from greenhouse_inspector.records.growth import LETTUCE
+from greenhouse_inspector.records.store import Store
+
+_PATROLS = 50
+_IN_A_CAPTURE = 20
+_PLANTED = date.today() - timedelta(31)
+BENCHES = [
+    Bench(
+        name=f"B{n}",
+        centre=(22 * (n % 2), 1.7 * (n // 2)),
+        length=20,
+        height=1,
+        rows=4,
+        planted=_PLANTED,
+    )
+    for n in range(50)
+]
+
+
+def captures(template: Observation, number: int) -> Iterator[list[Observation]]:
+    """One patrol of two a day. Each record has all of a real one's traits and features."""
+    began = datetime.now(timezone.utc) - timedelta((_PATROLS - number) / 2)
+    patrol, weight = str(ULID.from_datetime(began)), float(LETTUCE.weight(6 + number / 2))
+    slots = [slot for bench in BENCHES for slot in sorted(bench.slots(), key=lambda s: s.column)]
+    sizes = np.random.default_rng(0).lognormal(0, 0.15, len(slots))
+    weights = (
+        weight * sizes * np.random.default_rng(number).lognormal(0, 0.08, len(slots))
+    ).tolist()
+    for start in range(0, len(slots), _IN_A_CAPTURE):
+        shot = {
+            "capture": str(ULID()),
+            "patrol": patrol,
+            "time": began + timedelta(seconds=start / 4),
+        }
+        yield [
+            replace(
+                template,
+                **shot,  # type: ignore[arg-type]
+                index=index,
+                slot=slot.name,
+                position=tuple(slot.position.tolist()),
+                traits=template.traits
+                | {
+                    "fresh_weight": Value(kg, "kg", kg * 0.8, kg * 1.2),
+                    "diameter": Value(0.4 * kg**0.3, "m"),
+                },
+            )
+            for index, (slot, kg) in enumerate(
+                zip(slots[start:][:_IN_A_CAPTURE], weights[start:][:_IN_A_CAPTURE], strict=True)
+            )
+        ]
+
+
+def run() -> Iterator[Row]:
+    require_ros()
+    template = max(Lettuce().observe(scene(2, 5, 0.22, 0.24)), key=lambda one: len(one.traits))
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace(Path(folder))
+        store = Store(workspace.database)
+        store.set_benches(BENCHES)
+        for number in range(_PATROLS):
+            store.add([one for capture in captures(template, number) for one in capture])
+        yield from measure(store, workspace, template)
+
+
+def measure(store: Store, workspace: Workspace, template: Observation) -> Iterator[Row]:
+    last = list(captures(template, _PATROLS))
+    yield row("recorder, a capture at a time", _recording(store, last), "plants/s")
+    pages = {
+        "map page: its HTML and its data": ("/", "/api/map"),
+        "map, by another trait": ("/api/map?trait=height",),
+        "plant page": ("/plant?id=B31-r2-c40",),
+        "alerts page": ("/alerts",),
+        "patrols page": ("/patrols",),
+        "harvest page": ("/harvest",),
+    }
+    with TestClient(
+        make_app(Greenhouse(store, workspace), Guard("127.0.0.1", None)), "http://localhost"
+    ) as client:
+        for name, paths in pages.items():
+            times = []
+            for _ in range(5):
+                store.add_stops([])  # any write, so that nothing is answered from memory
+                times.append(_seconds(lambda: [client.get(p).raise_for_status() for p in paths]))  # noqa: B023
+            yield row(name, 1000 * statistics.median(times), "ms")
+    for name, long in (("wide.csv", False), ("long.csv", True), ("wide.parquet", False)):
+        took = _seconds(lambda: export(store, workspace.root / name, last[0][0].patrol, long))  # noqa: B023
+        yield row(f"export of one patrol, {name}", took, "s")
+
+
+def _recording(store: Store, found: list[list[Observation]]) -> float:
+    """From the bytes of each message, as the recorder node gets them."""
+    from greenhouse_interfaces.msg import PhenotypeArray
+    from rclpy.serialization import deserialize_message, serialize_message
+
+    from greenhouse_inspector.nodes.messages import header_of, observations_of, phenotype_of
+
+    wire = []
+    for capture in found:
+        first = capture[0]
+        message = PhenotypeArray(capture=first.capture, patrol=first.patrol, crop=first.crop)
+        message.header = header_of(first.time.timestamp() if first.time else 0, "map")
+        message.phenotypes = list(map(phenotype_of, capture))
+        wire.append(serialize_message(message))
+    start = time.perf_counter()
+    for content in wire:
+        store.add(observations_of(deserialize_message(content, PhenotypeArray)))
+    return sum(map(len, found)) / (time.perf_counter() - start)
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
