@@ -1,16 +1,22 @@
 PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+ifdef ROS_DISTRO
+# pip, unlike uv, sees the system's packages, and so leaves JetPack's NumPy and ONNX Runtime alone.
+INSTALL := $(BIN)/python -m pip install --quiet --constraint .venv/system.txt
+else
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--constraint requirements/pins.txt
+endif
 COLCON_BUILD := --log-base .venv/log build --merge-install --build-base .venv/build --install-base .venv
 DEFINITIONS := $(shell find interfaces -type f)
 DATA ?= ../shared/data
 
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-CONDA_CREATE = $(or $(CONDA),$(error Gazebo needs micromamba, mamba or conda)) create --quiet --yes \
+CONDA_CREATE = $(or $(CONDA),$(error This needs micromamba, mamba or conda)) create --quiet --yes \
 	--override-channels --channel conda-forge
 
-.PHONY: setup demo gazebo test lint peers pins models
+.PHONY: setup demo gazebo test test-oldest lint peers pins models
 setup: .venv/.interfaces
 
 demo: setup
@@ -21,6 +27,14 @@ gazebo: setup .venv/bin/gz
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+
+# JetPack 6 has Python 3.10, and its ONNX Runtime needs NumPy 1. There is no ROS in this one.
+test-oldest: .venv/.package
+	test -x .venv/oldest/bin/python || $(CONDA_CREATE) --prefix "$(VENV)/oldest" python=3.10
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/oldest/bin/python \
+		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest yourdfpy
+	.venv/oldest/bin/python -m pytest --ignore test/console/test_browser.py \
+		--ignore test/cli/test_install.py $(ARGS)
 
 lint: setup .venv/.test
 	$(BIN)/ruff check .
@@ -33,12 +47,14 @@ lint: setup .venv/.test
 	@echo "Installing into .venv" >&2
 	@$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
 	@$(BIN)/python -m pip install --quiet uv >&2
-	@$(INSTALL) $(if $(ROS_DISTRO),"numpy<2",--constraint requirements/pins.txt) --editable .
+	@$(BIN)/python -m pip list --format=freeze 2>/dev/null | grep -iE '^(numpy|onnxruntime)' \
+		| grep -v '^numpy==1.21' | cat - requirements/oldest.txt >.venv/system.txt
+	@$(INSTALL) --editable . >&2
 	@$(BIN)/python -m compileall -q greenhouse_inspector
 	@touch $@
 
 .venv/.test: .venv/.package requirements/test.txt
-	@$(INSTALL) $(if $(ROS_DISTRO),"numpy<2",--constraint requirements/pins.txt) -r requirements/test.txt
+	@$(INSTALL) -r requirements/test.txt
 	@touch $@
 
 .venv/.interfaces: .venv/.package requirements/ros.txt $(DEFINITIONS)
@@ -49,7 +65,7 @@ ifdef ROS_DISTRO
 	@$(BIN)/python interfaces/preload.py
 else ifeq ($(shell uname -m),x86_64)
 	@echo "Installing ROS 2 wheels and building the messages (about a minute)" >&2
-	@$(INSTALL) --constraint requirements/pins.txt -r requirements/ros.txt
+	@$(INSTALL) -r requirements/ros.txt
 	@PATH="$(VENV)/bin:$$PATH" AMENT_PREFIX_PATH="$(VENV)" CMAKE_PREFIX_PATH="$(VENV)" \
 		$(BIN)/colcon $(COLCON_BUILD) \
 		--base-paths interfaces/greenhouse_interfaces interfaces/stand_ins/*_msgs \

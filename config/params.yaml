@@ -40,6 +40,7 @@
     patrol:
       arrival_distance: 0.15    # further from the goal than this, a stop fails
       arrival_angle_deg: 10.0
+      least_map_match: 0.5      # with less of its scan on the map, the robot will not set off
       low_battery: 0.2          # below this share, the patrol ends and the robot goes home
       low_voltage: 23.5         # the same, for a base that reports no charge
     lettuce:                    # segmenter and weight_model name other model folders

@@ -1,7 +1,6 @@
 # Cells are 2.5 cm, since a stop must be reached within 5 cm and a bench's leg is 4 cm wide.
 /**:
   ros__parameters:
-    mode: mapping
     odom_frame: odom
     map_frame: map
     base_frame: base_link

@@ -18,7 +18,7 @@ _MOST_LATE = timedelta(minutes=10)  # a robot must not set off at a time that no
 _NAMED_IN_TEXT = 10
 
 
-class Schedule(Settings):
+class Schedule(Settings, defer_build=False):
     id: str = Field(default_factory=new_id)
     robot: str
     at: time

@@ -24,7 +24,7 @@ class Live(BaseModel):
     robots: dict[str, Whereabouts]
 
 
-class Webhook(Settings):
+class Webhook(Settings, defer_build=False):
     url: HttpUrl | None = None
 
 

@@ -9,6 +9,7 @@ from nav2_msgs.action import NavigateToPose
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client, result_or_fault
 from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.localisation import Localisation
 from greenhouse_inspector.nodes.messages import pose_of
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.aiming import Aimed
@@ -33,10 +34,12 @@ class RobotClients:
     def __init__(self, node: BaseNode, check: Check) -> None:
         self._timeouts, self._check = node.settings.timeouts, check
         self._transforms = Transforms(node)
+        self._localisation = Localisation(node, self._transforms)
         self._navigate = Client(node, NavigateToPose, "navigate_to_pose")
         self._aim, self._capture = Client(node, Aim, "aim"), Client(node, Capture, "capture")
 
     def go_to(self, goal: FloorPose) -> int:
+        self._localisation.confirm(self._check)
         request, recoveries = NavigateToPose.Goal(), [0]
         request.pose.header.frame_id, request.pose.pose = MAP_FRAME, pose_of(goal.matrix())
 

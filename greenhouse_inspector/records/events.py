@@ -11,7 +11,7 @@ from greenhouse_inspector.core.settings import Settings
 from greenhouse_inspector.core.site import slot_name, split_slot
 
 
-class Event(Settings):
+class Event(Settings, defer_build=False):
     id: str = Field(default_factory=new_id, pattern=r"^[\w-]{1,64}$")
     kind: Literal["harvest", "replant", "move"]
     bench: str

@@ -8,7 +8,7 @@ import numpy as np
 from greenhouse_inspector.core.pose import FloorPose, apply, wrap
 from greenhouse_inspector.core.site import Site
 
-_SAME_HEADING = math.radians(20)
+_SAME_HEADING = math.radians(12)
 _TURNING_ROOM = 0.9
 
 

@@ -18,6 +18,7 @@ FREE, OCCUPIED, UNKNOWN = 254, 0, 205  # as Nav2 draws them
 HEADLAND = 2.0  # free floor around the benches
 LEG_WIDTH = 0.04
 _RESOLUTION = 0.025
+_BESIDE = 0.1
 
 
 class _MapFile(BaseModel):
@@ -61,6 +62,15 @@ class Grid:
         left = edges[:, 0] * offsets[..., 1] - edges[:, 1] * offsets[..., 0] >= 0
         rows, columns = cells[left.all(axis=1)].T
         return rows, columns
+
+    def agreement(self, points: Array) -> float:
+        """The share of lidar returns that lie on or beside an occupied cell."""
+        reach = int(np.ceil(_BESIDE / self.resolution))
+        around = np.indices((2 * reach + 1,) * 2).reshape(2, -1).T - reach
+        cells = self.cell(points)[:, None] + around
+        on_map = ((cells >= 0) & (cells < self.cells.shape)).all(axis=2)
+        hit = self.cells[tuple((cells * on_map[..., None]).T)].T == OCCUPIED
+        return float(np.count_nonzero((hit & on_map).any(axis=1)) / max(len(points), 1))
 
     def with_keep_out(self, site: Site) -> "Grid":
         """The lidar sees only legs, so the tops are drawn in for the planner."""

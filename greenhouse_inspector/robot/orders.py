@@ -14,7 +14,7 @@ from greenhouse_inspector.robot.settings import RobotSettings
 from greenhouse_inspector.robot.survey import Survey, Surveyor
 
 
-class Orders(Settings):
+class Orders(Settings, defer_build=False):
     mode: Literal["survey", "single"] = "survey"
     slots: tuple[str, ...] = ()  # all of them, if none is named
     route: Route | None = None  # in place of the two above

@@ -65,6 +65,7 @@ class ArmSettings(Settings):
 class PatrolSettings(Settings):
     arrival_distance: float = Field(default=0.15, gt=0)
     arrival_angle_deg: float = Field(default=10.0, gt=0)
+    least_map_match: float = Field(default=0.5, ge=0, le=1)
     low_battery: float = Field(default=0.2, ge=0, le=1)
     low_voltage: float = Field(default=23.5, ge=0)  # for a base that reports no charge
 

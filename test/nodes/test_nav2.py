@@ -171,8 +171,9 @@ def test_twenty_stops_in_narrow_aisles_with_one_blocked(mapped, folder, client):
     poses = np.array([FloorPose.of(matrix_of(one.pose.pose)) for one in list(track)])
     turn = np.degrees(np.abs([wrap(yaw) for yaw in poses[:, 2]]))
     between = np.sort([bench.gap(poses * (1, 1, 0)) for bench in SITE.benches], axis=0)[1] < 0.6
-    speeds = [math.hypot(o.twist.twist.linear.x, o.twist.twist.linear.y) for o in list(track)]
-    took = seconds(track[-1].header.stamp) - seconds(track[0].header.stamp)
+    times = np.array([seconds(one.header.stamp) for one in list(track)])[: len(poses)]
+    took = np.ptp(times)
+    speeds = np.linalg.norm(poses[10:, :2] - poses[:-10, :2], axis=1) / (times[10:] - times[:-10])
     print(
         f"misses {np.round(misses, 3)}, turn {turn[between].max():.1f}°, {took:.0f} s", max(speeds)
     )
@@ -180,6 +181,7 @@ def test_twenty_stops_in_narrow_aisles_with_one_blocked(mapped, folder, client):
     assert [one.stop for one in outcomes if one.outcome != "done"] == [BLOCKED]
     assert max(misses) <= 0.05
     assert turn[between].max() < 10
+    assert max(speeds) < 0.51
     assert not touched
 
 

@@ -5,23 +5,26 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from sensor_msgs.msg import BatteryState, JointState
 from visualization_msgs.msg import MarkerArray
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.settings import read_yaml
+from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import SHARED_DATABASE
-from greenhouse_inspector.nodes.base import KEPT
+from greenhouse_inspector.nodes.base import KEPT, LATEST
 from greenhouse_inspector.nodes.emergency import CLEAR, LATCHED
 from greenhouse_inspector.nodes.graph import INSPECTION, MARKERS, ODOMETRY, ROBOTS, SAFETY
 from greenhouse_inspector.nodes.messages import header_of, matrix_of, pose_of, twist_of
 from greenhouse_inspector.nodes.operator import operator
 from greenhouse_inspector.nodes.processes import Graph
 from greenhouse_inspector.records.store import Store
+from greenhouse_inspector.robot.occupancy import OCCUPIED, read_map, site_grid
 from greenhouse_inspector.robot.orders import Orders
 from greenhouse_inspector.robot.route import Route, Stop
 from test.running import greenhouse, records
@@ -32,8 +35,8 @@ def graph(start):
     return start((*ROBOTS["builtin"], *INSPECTION, MARKERS))
 
 
-def publisher(client, kind, topic):
-    made = client.on_executor(lambda: client.create_publisher(kind, topic, 10))
+def publisher(client, kind, topic, qos=10):
+    made = client.on_executor(lambda: client.create_publisher(kind, topic, qos))
     client.wait(lambda: made.get_subscription_count() > 0, f"nobody listens to {topic}", timeout=60)
     return made
 
@@ -145,6 +148,26 @@ def test_laps_repeat_and_a_low_battery_sends_the_robot_home(graph, client):
         "failed",
     )
     assert math.dist(client.base_pose()[:2], (-0.5, 0)) <= 0.05
+
+
+def test_a_robot_whose_scan_does_not_fit_the_map_will_not_set_off(graph, client, folder):
+    grid, server = (
+        site_grid(read_site(folder / "site.yaml")),
+        publisher(client, OccupancyGrid, "map", LATEST),
+    )
+    reasons = []
+    for off in ((1.5, 0.6), (0, 0)):
+        message = OccupancyGrid(data=np.where(grid.cells == OCCUPIED, 100, 0).ravel().tolist())
+        message.info.height, message.info.width = grid.cells.shape
+        message.info.resolution = grid.resolution
+        message.info.origin = pose_of(FloorPose(*(grid.origin + off), 0).matrix())
+        server.publish(message)
+        time.sleep(1)
+        reasons.append(client.patrol(Orders(route=passing(0)), lambda _: None, graph.check).reason)
+    assert "seems lost" in reasons[0]
+    assert not reasons[1]
+    assert greenhouse("site", "save-map", folder / "saved.yaml").returncode == 0
+    assert (read_map(folder / "saved.yaml").cells == grid.cells).all()
 
 
 def test_odometry_turns_a_sideways_twist_by_the_heading(tmp_path):

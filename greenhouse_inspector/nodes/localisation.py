@@ -1,0 +1,47 @@
+"""Notices a robot that is not where it believes, as after a restart away from home."""
+
+from typing import Any
+
+import numpy as np
+from nav_msgs.msg import OccupancyGrid
+from sensor_msgs.msg import LaserScan
+
+from greenhouse_inspector.core.pose import apply
+from greenhouse_inspector.nodes.actions import Check
+from greenhouse_inspector.nodes.base import LATEST, BaseNode
+from greenhouse_inspector.nodes.feeds import Feeds
+from greenhouse_inspector.nodes.messages import grid_of
+from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
+from greenhouse_inspector.robot.faults import NoAnswer
+from greenhouse_inspector.robot.occupancy import Grid
+
+
+class Localisation:
+    def __init__(self, node: BaseNode, transforms: Transforms) -> None:
+        self._node, self._transforms = node, transforms
+        self._scans = Feeds(node, {"scan": LaserScan})
+        self._map: Grid | None = None
+        node.create_subscription(OccupancyGrid, "map", self._hear_map, LATEST)
+
+    def confirm(self, check: Check) -> None:
+        """For a base that stands still. With no map, there is nothing to hold the scan to."""
+        node, least = self._node, self._node.settings.patrol.least_map_match
+        if not (self._map and least):
+            return
+        silent = f"nothing came on {node.resolve_topic_name('scan')}"
+        with self._scans.listening():
+            [scan, *_] = node.wait(lambda: self._scans.fresh("scan") or None, silent, check)
+        ranges = np.asarray(scan.ranges)
+        bearings = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+        beams = np.stack([np.cos(bearings), np.sin(bearings), 0 * bearings], axis=1)
+        real = (ranges > scan.range_min) & (ranges < scan.range_max)
+        lidar = self._transforms.wait_for(MAP_FRAME, scan.header.frame_id, check)
+        hits = apply(lidar, beams[real] * ranges[real, None])[:, :2]
+        if (match := self._map.agreement(hits)) < least:
+            raise NoAnswer(
+                f"the robot seems lost, as only {match:.0%} of its scan lies on the map; set its "
+                "pose in RViz, or start it again at home"
+            )
+
+    def _hear_map(self, message: Any) -> None:
+        self._map = grid_of(message)
