@@ -9,6 +9,7 @@ from nav2_msgs.action import NavigateToPose
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client, result_or_fault
 from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.emergency import LATCHED
 from greenhouse_inspector.nodes.localisation import Localisation
 from greenhouse_inspector.nodes.messages import pose_of
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
@@ -32,7 +33,7 @@ _NAV2_ERRORS = {
 
 class RobotClients:
     def __init__(self, node: BaseNode, check: Check) -> None:
-        self._timeouts, self._check = node.settings.timeouts, check
+        self._node, self._timeouts, self._check = node, node.settings.timeouts, check
         self._transforms = Transforms(node)
         self._localisation = Localisation(node, self._transforms)
         self._navigate = Client(node, NavigateToPose, "navigate_to_pose")
@@ -78,6 +79,6 @@ class RobotClients:
 
     def _call(self, client: Client, goal: Any) -> Any:
         succeeded, result = client.call(goal, self._check, self._timeouts.aim)
-        if not succeeded:  # an emergency stop reaches both ends, and is a pause, not a fault
-            self._check()
+        if result.error_msg == LATCHED:  # the arm heard first; for the patrol it is a pause
+            self._node.wait(lambda: None, LATCHED, self._check)
         return result_or_fault(client.name, succeeded, result)

@@ -68,7 +68,7 @@ class Grid:
         reach = int(np.ceil(_BESIDE / self.resolution))
         around = np.indices((2 * reach + 1,) * 2).reshape(2, -1).T - reach
         cells = self.cell(points)[:, None] + around
-        on_map = ((cells >= 0) & (cells < self.cells.shape)).all(axis=2)
+        on_map = ((cells >= 0) & (cells < self.cells.shape)).min(axis=2)
         hit = self.cells[tuple((cells * on_map[..., None]).T)].T == OCCUPIED
         return float(np.count_nonzero((hit & on_map).any(axis=1)) / max(len(points), 1))
 

@@ -75,7 +75,7 @@ def test_doctor_names_what_is_missing_and_passes_a_whole_robot(request, folder):
 def test_an_emergency_stop_halts_the_arm_outlasts_a_restart_and_needs_a_resume(graph, client):
     states = []
     with ThreadPoolExecutor(1) as pool:
-        patrol = pool.submit(client.patrol, Orders(slots=["A-r1-c1"]), states.append, graph.check)
+        patrol = pool.submit(client.patrol, Orders(slots=["A-r1-c1"]), states.append, lambda: None)
         client.wait(lambda: bool(states) and states[-1].state == "aiming", "no aiming", timeout=60)
         client.emergency_stop()
         client.wait(lambda: states[-1].reason == LATCHED, "no pause")
