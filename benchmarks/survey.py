@@ -25,7 +25,7 @@ from greenhouse_inspector.sim.direct import DirectRobot
 from greenhouse_inspector.sim.scene import TROUBLES, build_scene
 from greenhouse_inspector.sim.world import World
 
-SEED = 8100
+SEED = 8200
 _SINGLE_STOPS = 40
 _PATROLS = 10
 

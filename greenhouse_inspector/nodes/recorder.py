@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections import deque
 from typing import Any
 
 from greenhouse_interfaces.msg import PhenotypeArray, StopOutcome
@@ -24,8 +25,10 @@ class RecorderNode(BaseNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", ("site", "data", "robot"), **options)
         self._store = Store(Workspace(self.settings.data).database)
-        self._store.set_benches(read_site(self.settings.site).benches)
-        self._found: list[Observation] = []
+        # The reference site, which is the default, must not replace a grower's benches.
+        if "site" in self.settings.model_fields_set or not self._store.benches():
+            self._store.set_benches(read_site(self.settings.site).benches)
+        self._found: deque[list[Observation]] = deque()
         self._outcomes: list[dict[str, Any]] = []
         self._unshared: str | None = None
         # Not a parameter, since any node may read those and the URL may hold a password.
@@ -37,8 +40,7 @@ class RecorderNode(BaseNode):
         self.every(5.0, self._write)
 
     def _hear_plants(self, message: Any) -> None:
-        if not self._found or self._found[-1].capture != message.capture:
-            self._found += observations_of(message)
+        self._found.append(observations_of(message))
         self._write()
 
     def _hear_stop(self, outcome: Any) -> None:
@@ -49,9 +51,9 @@ class RecorderNode(BaseNode):
     def _write(self) -> None:
         """What a locked database or a full disk refuses is kept, and tried again."""
         try:
-            if self._found:
-                self._store.add(self._found)
-                self._found = []
+            while self._found:
+                self._store.add(self._found[0])
+                self._found.popleft()
             if self._outcomes:
                 self._store.add_stops(self._outcomes)
                 self._outcomes = []

@@ -18,9 +18,9 @@ NEEDS = ("x", "y", "cohort", "round", "missing", "size", "greenness", "celsius")
 _NEIGHBOURS = 12
 _FEWEST = 5
 # The least difference that matters, and how many of the cohort's own spreads it must also be.
-_STUNTED = -np.log(0.75), 2.5
+_STUNTED = -np.log(0.8), 2.0
 _PALING = 0.045, 3.0
-_WARM = 1.0, 3.0
+_WARM = 0.9, 2.6
 
 
 def find_alerts(plants: Mapping[str, Sequence[Any]]) -> dict[str, Array]:

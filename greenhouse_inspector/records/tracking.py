@@ -3,6 +3,7 @@
 Both are rebuilt for each lineage that a write touches, so the order of arrival does not matter.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timezone
@@ -51,7 +52,10 @@ class Tracker:
         """Give a round and a lineage to those of one capture's records that tell of a plant."""
         if (time := records[0]["time"]) is None:
             return
-        placed = [one for one in records if one["position"] and tells_anything(one)]
+        located = (
+            one for one in records if one["position"] and math.isfinite(sum(one["position"]))
+        )
+        placed = list(filter(tells_anything, located))
         if any(one["slot"] for one in records):
             for one in placed:
                 one["lineage"] = one["slot"] and self._lineage(one["crop"], one["slot"], time)

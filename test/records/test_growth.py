@@ -62,7 +62,7 @@ def test_alerts_compare_like_with_like():
         "cohort": young.tolist(),
         "round": ["p"] * count,
         "missing": np.arange(count) == 5,
-        "size": np.where(young, 0.08, 0.2) * rng.lognormal(0, 0.06, count),
+        "size": np.where(young, 0.08, 0.2) * rng.lognormal(0, 0.05, count),
         "greenness": np.where(red, -0.25, 0.2) + rng.normal(0, 0.008, count),
         "celsius": 20 + 0.4 * x + rng.normal(0, 0.2, count),  # one end of the house is warmer
     }

@@ -26,6 +26,7 @@ from greenhouse_inspector.vision.thermal import Thermometer
 NAME = "lettuce"
 _OPTICAL = "camera_color_optical_frame"
 _SHOWN_POINTS = 1500
+_CLIPPED, _MOST_CLIPPED = 254, 0.25
 
 
 @dataclass
@@ -160,7 +161,10 @@ def _measure(plant: Plant, capture: Capture, light: Lighting) -> _Findings:
         .reshape(-1, 3)
         .compress(instance.mask[::step, ::step].ravel(), axis=0)
     )
-    findings.add(light.flag or colour_indices(pixels), "coloured_light")
+    # A clipped channel turns green to yellow, which would pass for a pale plant.
+    clipped = np.maximum(np.maximum(pixels[:, 0], pixels[:, 1]), pixels[:, 2]) >= _CLIPPED
+    glare = "overexposed" if np.count_nonzero(clipped) > _MOST_CLIPPED * len(pixels) else None
+    findings.add(light.flag or glare or colour_indices(pixels), "coloured_light")
     return findings
 
 
