@@ -1,4 +1,6 @@
-# Nothing here prefers to face along the path, so the base slides and keeps the goal's heading.
+# Nothing here prefers to face along the path, so the base slides and keeps its heading.
+# GoalAngleCritic reads the end of the pruned path, which faces along the map's x until the goal is
+# on it. So its threshold must stay well under prune_distance.
 controller_server:
   FollowPath:
     plugin: nav2_mppi_controller::MPPIController
@@ -22,6 +24,6 @@ controller_server:
     ConstraintCritic: {cost_weight: 4.0}
     CostCritic: {cost_weight: 6.0, consider_footprint: true, near_goal_distance: 0.5}
     GoalCritic: {cost_weight: 20.0, threshold_to_consider: 0.7}
-    GoalAngleCritic: {cost_weight: 35.0, threshold_to_consider: 1000.0}
+    GoalAngleCritic: {cost_weight: 25.0, threshold_to_consider: 0.7}
     PathFollowCritic: {cost_weight: 6.0, offset_from_furthest: 10, threshold_to_consider: 0.7}
-    TwirlingCritic: {cost_weight: 2.0}
+    TwirlingCritic: {cost_weight: 12.0}

@@ -81,9 +81,15 @@ class ArmNode(BaseNode):
             )
             for at, time in zip(waypoints, accumulate(seconds), strict=True)
         ]
-        succeeded, result = self._controller.call(
-            goal, self._check, 2 * sum(seconds) + self.settings.timeouts.answer
-        )
+        # On the robot's own clock, which in a slow simulator lags far behind real time.
+        overdue = Moment(self.seconds, 2 * sum(seconds) + self.settings.timeouts.answer)
+
+        def check() -> None:
+            self._check()
+            if overdue.has_come():
+                raise NoAnswer(f"{self._controller.name} did not finish its move")
+
+        succeeded, result = self._controller.call(goal, check, self.settings.timeouts.aim / 2)
         if not succeeded:
             raise Refused(
                 f"{self._controller.name} failed ({result.error_code}): {result.error_string}"

@@ -187,7 +187,7 @@ def test_twenty_stops_in_narrow_aisles_with_one_blocked(mapped, folder, client):
 
 @pytest.mark.parametrize("controller", ["mppi", "dwb"])
 def test_the_base_slides_sideways_and_turns_round_outside_the_aisle(folder, client, controller):
-    places = [(0, 0.3, 0), (2, 0, 0), (1.6, 0, 180)]
+    places = [(0, 0.3, 0), (2, 0, 0), (4, 0, 180)]
     route = Route(stops=[Stop(name=str(at), at=at) for at in places])
     with launched(folder, client, sim="gazebo", controller=controller) as running:
         track = client.collect(Odometry, "gazebo/truth", SENSOR)

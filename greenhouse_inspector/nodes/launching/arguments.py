@@ -105,10 +105,10 @@ def include(package: str, file: str, **arguments: object) -> Any:
         raise InputError(
             f"the ROS package {package} is not installed; see docs/robot.md"
         ) from error
-    return IncludeLaunchDescription(
-        PythonLaunchDescriptionSource(str(path)),
-        launch_arguments=[(name, str(value)) for name, value in arguments.items()],
-    )
+    given = [(name, str(value)) for name, value in arguments.items()]
+    source = PythonLaunchDescriptionSource(str(path))
+    # In a group, so that its arguments do not reach the file included next.
+    return GroupAction([IncludeLaunchDescription(source, launch_arguments=given)])
 
 
 def describe(build: Callable[[Launch], list[Any]], *more: str, **defaults: str) -> Any:
