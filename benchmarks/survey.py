@@ -25,7 +25,7 @@ from greenhouse_inspector.sim.direct import DirectRobot
 from greenhouse_inspector.sim.scene import TROUBLES, build_scene
 from greenhouse_inspector.sim.world import World
 
-SEED = 8200
+SEED = 8100
 _SINGLE_STOPS = 40
 _PATROLS = 10
 
@@ -49,7 +49,7 @@ def run() -> Iterator[Row]:
         for trait in ("height", "width"):
             ours, peer = (1000 * one[f"{trait}_rmse"] for one in (survey, single))
             yield row(f"{name}: {trait} RMSE", ours, "mm", peer)
-    yield from season(reference, SEED)
+    yield from season(reference, SEED + 100)
 
 
 def _patrol(site: Site, stops: int | None) -> dict[str, Any]:
