@@ -46,11 +46,11 @@ controller_server:
     required_movement_radius: 0.1
     required_movement_angle: 0.2
     movement_time_allowance: 12.0
-  # Half of the 5 cm is left for the localiser.
+  # Most of the 5 cm is left for the localiser.
   goal_checker:
     plugin: nav2_controller::StoppedGoalChecker
     stateful: false
-    xy_goal_tolerance: 0.025
+    xy_goal_tolerance: 0.02
     yaw_goal_tolerance: 0.04
     trans_stopped_velocity: 0.04
     rot_stopped_velocity: 0.08

@@ -21,7 +21,7 @@ controller_server:
     linear_granularity: 0.1
     angular_granularity: 0.2
     transform_tolerance: 0.5
-    xy_goal_tolerance: 0.025
+    xy_goal_tolerance: 0.02
     trans_stopped_velocity: 0.04
     critics: [RotateToGoal, ObstacleFootprint, PathDist, GoalDist, Twirling]
     RotateToGoal: {scale: 32.0, lookahead_time: -1.0}

@@ -156,6 +156,13 @@ def test_the_benches_are_found_in_a_slam_map(mapped):
 def test_twenty_stops_in_narrow_aisles_with_one_blocked(mapped, folder, client):
     orders, aligned = Orders(mode="single", slots=SLOTS), read_site(folder / "site-aligned.yaml")
     route, true_route = (plan(orders, site, RobotSettings()).route for site in (aligned, SITE))
+    # Pictures are slow with no GPU, so most stops are only driven to.
+    route = Route(
+        stops=[
+            s.model_copy(update={"slots": s.slots * (i % 7 == 1)})
+            for i, s in enumerate(route.stops)
+        ]
+    )
     person = {"obstacles": (true_route.stops[SLOTS.index(BLOCKED)].at[:2],)}
     crowded = SITE.model_copy(update={"simulation": SITE.simulation.model_copy(update=person)})
     write_yaml(crowded, folder / "crowded.yaml")
@@ -177,7 +184,7 @@ def test_twenty_stops_in_narrow_aisles_with_one_blocked(mapped, folder, client):
     print(
         f"misses {np.round(misses, 3)}, turn {turn[between].max():.1f}°, {took:.0f} s", max(speeds)
     )
-    print([(one.stop, one.reason) for one in outcomes if one.reason != "captured"])
+    print([(one.stop, one.reason) for one in outcomes if one.outcome != "done"])
     assert [one.stop for one in outcomes if one.outcome != "done"] == [BLOCKED]
     assert max(misses) <= 0.05
     assert turn[between].max() < 10

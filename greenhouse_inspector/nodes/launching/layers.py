@@ -1,6 +1,7 @@
 """The stack's layers, each a list of launch actions."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import yaml
@@ -48,13 +49,13 @@ def mapping(launch: Launch) -> list[Any]:
 
 def navigation(launch: Launch) -> list[Any]:
     release = os.environ.get("ROS_DISTRO", "jazzy")
-    if not (map_file := launch.path("map")):
-        if not launch.sim_time:
-            raise InputError("name the greenhouse's map, as map:=map.yaml")
-        write_map(site_grid(launch.site), map_file := launch.scratch / "map.yaml")
-    write_map(
-        read_map(map_file).with_keep_out(launch.site), keepout := launch.scratch / "keepout.yaml"
-    )
+    if not ((given := launch.path("map")) or launch.sim_time):
+        raise InputError("name the greenhouse's map, as map:=map.yaml")
+    grid = read_map(given) if given else site_grid(launch.site)
+    write_map(grid.with_keep_out(launch.site), keepout := launch.scratch / "keepout.yaml")
+    # AMCL takes each cell's corner for its centre, and would be half a cell off in x and in y.
+    centred = replace(grid, origin=grid.origin + grid.resolution / 2)
+    write_map(centred, map_file := launch.scratch / "map.yaml")
     parameters = nav2_parameters(
         release,
         launch.given["controller"],
@@ -88,8 +89,8 @@ def navigation(launch: Launch) -> list[Any]:
         **timing,
     )
     nodes = [
-        Node(package=package, executable=program, name=name, parameters=[given, timing])
-        for name, (package, program, given) in ours.items()
+        Node(package=package, executable=program, name=name, parameters=[own, timing])
+        for name, (package, program, own) in ours.items()
     ]
     return [launch.upstream(*nodes), apart(*rerouted, nav2)]
 
