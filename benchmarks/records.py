@@ -91,7 +91,7 @@ def run() -> Iterator[Row]:
 
 def measure(store: Store, workspace: Workspace, template: Observation) -> Iterator[Row]:
     last = list(captures(template, _PATROLS))
-    yield row("recorder, a capture at a time", _recording(store, last), "plants/s")
+    yield row("recorder, from messages to disk", _recording(store, last), "plants/s")
     pages = {
         "map page: its HTML and its data": ("/", "/api/map"),
         "map, by another trait": ("/api/map?trait=height",),
@@ -120,6 +120,7 @@ def _recording(store: Store, found: list[list[Observation]]) -> float:
     from rclpy.serialization import deserialize_message, serialize_message
 
     from greenhouse_inspector.nodes.messages import header_of, observations_of, phenotype_of
+    from greenhouse_inspector.nodes.recorder import WRITE_SECONDS
 
     wire = []
     for capture in found:
@@ -128,9 +129,13 @@ def _recording(store: Store, found: list[list[Observation]]) -> float:
         message.header = header_of(first.time.timestamp() if first.time else 0, "map")
         message.phenotypes = list(map(phenotype_of, capture))
         wire.append(serialize_message(message))
-    start = time.perf_counter()
+    start = written = time.perf_counter()
+    heard: list[Observation] = []
     for content in wire:
-        store.add(observations_of(deserialize_message(content, PhenotypeArray)))
+        heard += observations_of(deserialize_message(content, PhenotypeArray))
+        if time.perf_counter() - written > WRITE_SECONDS or content is wire[-1]:
+            store.add(heard)
+            heard, written = [], time.perf_counter()
     return sum(map(len, found)) / (time.perf_counter() - start)
 
 

@@ -3,7 +3,6 @@
 import os
 import threading
 import time
-from collections import deque
 from typing import Any
 
 from greenhouse_interfaces.msg import PhenotypeArray, StopOutcome
@@ -18,6 +17,8 @@ from greenhouse_inspector.records.database import database_url
 from greenhouse_inspector.records.sharing import catch_up
 from greenhouse_inspector.records.store import Store
 
+WRITE_SECONDS = 0.25  # what comes within it shares one transaction
+_REPEAT_SECONDS = 5.0
 _SHARE_SECONDS = 2.0
 
 
@@ -28,7 +29,7 @@ class RecorderNode(BaseNode):
         # The reference site, which is the default, must not replace a grower's benches.
         if "site" in self.settings.model_fields_set or not self._store.benches():
             self._store.set_benches(read_site(self.settings.site).benches)
-        self._found: deque[list[Observation]] = deque()
+        self._found: list[Observation] = []
         self._outcomes: list[dict[str, Any]] = []
         self._unshared: str | None = None
         # Not a parameter, since any node may read those and the URL may hold a password.
@@ -37,30 +38,38 @@ class RecorderNode(BaseNode):
             threading.Thread(target=self._share, args=(shared,), daemon=True).start()
         self.create_subscription(PhenotypeArray, "phenotypes", self._hear_plants, KEPT)
         self.create_subscription(StopOutcome, "stops", self._hear_stop, KEPT)
-        self.every(5.0, self._write)
+        self._retry_at = self._reported_at = 0.0
+        self.every(WRITE_SECONDS, self._write)
+
+    def destroy_node(self) -> None:
+        self._retry_at = 0
+        self._write()
+        super().destroy_node()
 
     def _hear_plants(self, message: Any) -> None:
-        self._found.append(observations_of(message))
-        self._write()
+        self._found += observations_of(message)
 
     def _hear_stop(self, outcome: Any) -> None:
         fields = {name: getattr(outcome, name) for name in outcome.get_fields_and_field_types()}
         self._outcomes.append(fields | {"robot": self.settings.robot})
-        self._write()
 
     def _write(self) -> None:
         """What a locked database or a full disk refuses is kept, and tried again."""
+        if (now := time.monotonic()) < self._retry_at:
+            return
+        problem = self._unshared
         try:
-            while self._found:
-                self._store.add(self._found[0])
-                self._found.popleft()
+            if self._found:
+                self._store.add(self._found)
+                self._found = []
             if self._outcomes:
                 self._store.add_stops(self._outcomes)
                 self._outcomes = []
         except InputError as error:
-            self.diagnose(str(error), waiting=str(len(self._found) + len(self._outcomes)))
-        else:
-            self.diagnose(self._unshared)
+            problem, self._retry_at = str(error), time.monotonic() + _REPEAT_SECONDS
+        if problem != self._problem or now > self._reported_at + _REPEAT_SECONDS:
+            self._reported_at = now
+            self.diagnose(problem, waiting=str(len(self._found) + len(self._outcomes)))
 
     def _share(self, url: str) -> None:
         shared, copied = None, None

@@ -2,17 +2,29 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.traits import for_people
 from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.records.database import Row
-from greenhouse_inspector.records.reading import WORD, of_patrol, trait_names
+from greenhouse_inspector.records.reading import WORD, of_patrol, placeless, trait_names
 from greenhouse_inspector.records.store import Store
 
-_PLANT = ("time", "plant", "slot", "robot", "patrol", "crop", "label", "capture", "views")
+_PLANT = (
+    "time",
+    "plant",
+    "slot",
+    "robot",
+    "patrol",
+    "crop",
+    "label",
+    "capture",
+    "views",
+    "source",
+    "index",
+)
 _SIGHTING = ("time", "robot", "patrol", "capture", "source", "index", "crop", "label", "slot")
 _WITH_INTERVAL = ("fresh_weight",)
 _PARTS = ("value", "low", "high")
@@ -30,7 +42,9 @@ def export(
     if patrol and not (store.captures(patrol) or store.stops(patrol)):
         raise InputError(f"{store.name}: no results of patrol '{patrol}'")
     found = (
-        (o.record() for o in store.observations(patrol)) if sightings else of_patrol(store, patrol)
+        (one.record() for one in store.observations(patrol))
+        if sightings
+        else chain(of_patrol(store, patrol), placeless(store, patrol))
     )
     identity = _SIGHTING if sightings else _PLANT
     units = {name: trait.unit for name, trait in TRAITS.items()} | trait_names(store)
@@ -64,7 +78,7 @@ def _wide(records: Iterable[Row], identity: Sequence[str], units: Mapping[str, s
         for one in records:
             traits = one["traits"]
             values = [_scaled(traits[n].get(p), f) if n in traits else None for n, p, f in columns]
-            yield [*(one[name] for name in identity), " ".join(one["flags"]), *values]
+            yield [*(one.get(name) for name in identity), " ".join(one["flags"]), *values]
 
     return headings, rows()
 
@@ -75,7 +89,7 @@ def _long(records: Iterable[Row], identity: Sequence[str]) -> Table:
 
     def rows() -> Iterator[list[object]]:
         for one in records:
-            known = [*(one[name] for name in identity), " ".join(one["flags"])]
+            known = [*(one.get(name) for name in identity), " ".join(one["flags"])]
             if not one["traits"]:
                 yield [*known, *[None] * len(kinds)]
             for name, trait in one["traits"].items():

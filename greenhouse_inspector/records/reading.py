@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, case, exists, func, select
 from ulid import ULID
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.site import Bench, split_slot
 from greenhouse_inspector.records.alerts import NEEDS, find_alerts
 from greenhouse_inspector.records.database import Row
-from greenhouse_inspector.records.schema import measurements, plants, stops
+from greenhouse_inspector.records.schema import analyses, measurements, observations, plants, stops
 from greenhouse_inspector.records.store import Store, iso_time
 
 WORD = "word"  # the unit of a trait whose values are words
@@ -78,6 +78,13 @@ def merged(store: Store, *wanted: ColumnElement[bool]) -> Iterator[Row]:
 
 def of_patrol(store: Store, patrol: str | None) -> Iterator[Row]:
     return merged(store, *[_m.round == patrol] * bool(patrol))
+
+
+def placeless(store: Store, patrol: str | None) -> Iterator[Row]:
+    """Records of the captures, photos and clouds in which no plant could be given a place."""
+    other = observations.alias()
+    placed = exists().where(other.c.analysis == analyses.c.id, other.c.lineage.is_not(None))
+    return (one.record() | {"views": 1} for one in store.observations(patrol, False, ~placed))
 
 
 def of_plant(store: Store, plant: str) -> list[Row]:

@@ -36,7 +36,7 @@ class Store(Database):
             tracker = Tracker(connection, revision)
             keys: list[Key] = []
             for _, group in groupby(found, lambda one: (one.capture, one.crop, one.models)):
-                records = [_record(one) for one in group]
+                records = list({one.index: _record(one) for one in group}.values())
                 if not any(one["slot"] for one in records):  # these match what is stored
                     tracker.refresh(keys)
                     keys = []

@@ -43,7 +43,7 @@ BETTER = replace(PLANT, models={"lettuce-seg": "bbbbbb"}, traits={"height": Valu
 
 
 def test_a_record_delivered_twice_is_stored_once_and_whole(store):
-    store.add([PLANT])
+    store.add([PLANT, PLANT])
     store.add([PLANT])
     assert list(store.observations()) == [PLANT]
     assert PLANT.record()["time"] == "2027-01-02T09:14:03.123456Z"
