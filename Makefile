@@ -10,6 +10,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 endif
 COLCON_BUILD := --log-base .venv/log build --merge-install --build-base .venv/build --install-base .venv
 DEFINITIONS := $(shell find interfaces -type f)
+SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 DATA ?= ../shared/data
 
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
@@ -26,14 +27,14 @@ gazebo: setup .venv/bin/gz
 	@$(BIN)/greenhouse demo --sim gazebo $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
 
 # JetPack 6 has Python 3.10, and its ONNX Runtime needs NumPy 1. There is no ROS in this one.
 test-oldest: .venv/.package
 	test -x .venv/oldest/bin/python || $(CONDA_CREATE) --prefix "$(VENV)/oldest" python=3.10
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/oldest/bin/python \
-		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest yourdfpy
-	.venv/oldest/bin/python -m pytest --ignore test/console/test_browser.py \
+		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest-xdist yourdfpy
+	.venv/oldest/bin/python -m pytest $(SIDE_BY_SIDE) --ignore test/console/test_browser.py \
 		--ignore test/cli/test_install.py $(ARGS)
 
 lint: setup .venv/.test
