@@ -116,6 +116,8 @@ class CaptureNode(BaseNode):
             thermal=self._thermal_info(thermal, frame, stamp),
         )
         capture = cameras.capture(rgbd, info.seen_from(pose, self._site))
+        if not capture.color.any():
+            raise Refused(f"the picture on {self.resolve_topic_name(feeds.COLOR)} is black")
         return replace(
             capture,
             thermal=self._picture(thermal, feeds.THERMAL),

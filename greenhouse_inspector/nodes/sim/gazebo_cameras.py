@@ -55,7 +55,9 @@ class GazeboCameras:
 
     def _relay(self, topic: str, frame: str, convert: Callable[[Any], Any], message: Any) -> None:
         message.header.frame_id = frame
-        self._publishers[topic].publish(convert(message))
+        # Gazebo's first frame can come before anything is drawn.
+        if topic != feeds.COLOR or np.frombuffer(message.data, np.uint8).any():
+            self._publishers[topic].publish(convert(message))
         self._due[topic] = time.monotonic() + _REST
 
     def _as_stereo(self, image: Any) -> Any:
