@@ -49,7 +49,8 @@ lint: setup .venv/.test
 	@$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
 	@$(BIN)/python -m pip install --quiet uv >&2
 	@$(BIN)/python -m pip list --format=freeze 2>/dev/null | grep -iE '^(numpy|onnxruntime)' \
-		| grep -v '^numpy==1.21' | cat - requirements/oldest.txt >.venv/system.txt
+		| grep -v '^numpy==1.21' >.venv/system.txt || true
+	@grep -q '^numpy' .venv/system.txt || cat requirements/oldest.txt >>.venv/system.txt
 	@$(INSTALL) --editable . >&2
 	@$(BIN)/python -m compileall -q greenhouse_inspector
 	@touch $@
