@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import yaml
-from launch_ros.actions import Node, SetRemap
+from launch_ros.actions import Node, SetParameter, SetRemap
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.resources import resource
@@ -92,7 +92,9 @@ def navigation(launch: Launch) -> list[Any]:
         Node(package=package, executable=program, name=name, parameters=[own, timing])
         for name, (package, program, own) in ours.items()
     ]
-    return [launch.upstream(*nodes), apart(*rerouted, nav2)]
+    # A simulator that stalls to render would pass for servers that have died.
+    patient = [SetParameter("bond_timeout", 0.0)] if launch.sim_time else []
+    return [launch.upstream(*patient, *nodes), apart(*patient, *rerouted, nav2)]
 
 
 def _teleoperation(launch: Launch) -> list[Any]:
