@@ -1,5 +1,6 @@
 """The store and the console with 20,000 plants and 50 patrols. It needs about 6 GB of disk."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -129,6 +130,7 @@ def _recording(store: Store, found: list[list[Observation]]) -> float:
         message.header = header_of(first.time.timestamp() if first.time else 0, "map")
         message.phenotypes = list(map(phenotype_of, capture))
         wire.append(serialize_message(message))
+    gc.freeze()  # as every node does
     start = written = time.perf_counter()
     heard: list[Observation] = []
     for content in wire:

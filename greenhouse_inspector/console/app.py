@@ -1,5 +1,6 @@
 """The console as one web application, with its chores running beside it."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -56,6 +57,7 @@ def make_app(greenhouse: Greenhouse, guard: Guard) -> FastAPI:
             while not closed.wait(_CHORE_SECONDS):
                 chores.do(datetime.now())
 
+        gc.freeze()  # so that collections pass over all that was imported
         threading.Thread(target=keep_doing, daemon=True).start()
         yield
         closed.set()

@@ -12,6 +12,7 @@ from greenhouse_inspector.console.chores import Preferences
 from greenhouse_inspector.core.site import Bench
 from greenhouse_inspector.core.traits import for_people
 from greenhouse_inspector.core.workspace import Workspace
+from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.records import reading
 from greenhouse_inspector.records.forecast import Cohort, Forecast, cohorts, forecast
 from greenhouse_inspector.records.growth import DAY
@@ -59,7 +60,8 @@ class Greenhouse:
 
     def map(self, trait: str, now: float) -> dict[str, Any]:
         revision, standing = self.store.revision(), self.standing()
-        columns, (unit, factor) = standing.columns, for_people(self.units().get(trait, "1"))
+        known = TRAITS[trait].unit if trait in TRAITS else self.units().get(trait, "1")
+        columns, (unit, factor) = standing.columns, for_people(known)
         if trait == DAYS_TO_HARVEST:
             ready, unit = self._fresh("ready", self._ready), "days"
             values = [ready.get(name) for name in columns["lineage"]]

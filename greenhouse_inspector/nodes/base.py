@@ -4,6 +4,7 @@ Each process has one executor thread, which alone touches rclpy's entities. Long
 worker threads and reach it through `on_executor`.
 """
 
+import gc
 import signal
 import sys
 import time
@@ -127,6 +128,7 @@ def run_node(build: Callable[[], BaseNode]) -> None:
         node = build()
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+        gc.freeze()  # so that collections pass over all that was imported
         node.get_logger().info("ready")
         while not signalled:
             executor.spin_once(timeout_sec=0.25)

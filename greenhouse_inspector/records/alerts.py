@@ -54,7 +54,7 @@ def _standing_out(
     values, group = values[known], group[known]
     apart = np.column_stack([places[known], 1e4 * group])
     tree = KDTree(apart, balanced_tree=False)
-    _, nearest = tree.query(apart, _NEIGHBOURS + 1, distance_upper_bound=5e3)
+    _, nearest = tree.query(apart, _NEIGHBOURS + 1, distance_upper_bound=5e3, workers=-1)
     around = np.sort(np.append(values, np.inf)[nearest[:, 1:]], axis=1)
     middle = np.isfinite(around).sum(axis=1) // 2
     excess = values - around[np.arange(len(values)), middle]

@@ -117,7 +117,7 @@ plants = Table(
     metadata,
     Column("lineage", Text, primary_key=True),
     Column("plant", Text),
-    Column("crop", Text, nullable=False),
+    Column("crop", Text, nullable=False, index=True),
     Column("bench", Text, index=True),
     Column("slot", Text),
     Column("x", Double, nullable=False, index=True),

@@ -124,6 +124,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("lineage"),
     )
     op.create_index(op.f("ix_plants_bench"), "plants", ["bench"], unique=False)
+    op.create_index(op.f("ix_plants_crop"), "plants", ["crop"], unique=False)
     op.create_index(op.f("ix_plants_x"), "plants", ["x"], unique=False)
     op.create_table(
         "stops",
