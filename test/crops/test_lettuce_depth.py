@@ -101,7 +101,9 @@ def test_eight_distortion_coefficients_are_corrected_in_a_corner(lettuce):
     assert plant.box[2] < 330
     assert plant.box[3] < 300
     # From so far aside, the head hides some of its own width, so a plain lens is the measure.
-    plain = aimed(lettuce.observe(plain_bed().capture(camera=replace(lens, distortion=()), pose=pose)))
+    plain = aimed(
+        lettuce.observe(plain_bed().capture(camera=replace(lens, distortion=()), pose=pose))
+    )
     assert values(plant)["crown_width"] == pytest.approx(values(plain)["crown_width"], abs=0.006)
     assert plant.position == pytest.approx(TRUTH.middle, abs=0.02)
     uncorrected = lettuce.observe(replace(capture, camera=replace(lens, distortion=())))
