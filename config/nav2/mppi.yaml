@@ -24,6 +24,6 @@ controller_server:
     ConstraintCritic: {cost_weight: 4.0}
     CostCritic: {cost_weight: 6.0, consider_footprint: true, near_goal_distance: 0.5}
     GoalCritic: {cost_weight: 20.0, threshold_to_consider: 0.7}
-    GoalAngleCritic: {cost_weight: 40.0, threshold_to_consider: 0.7}
+    GoalAngleCritic: {cost_weight: 25.0, threshold_to_consider: 0.7}
     PathFollowCritic: {cost_weight: 6.0, offset_from_furthest: 10, threshold_to_consider: 0.7}
-    TwirlingCritic: {cost_weight: 22.0}
+    TwirlingCritic: {cost_weight: 12.0}
