@@ -3,6 +3,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGE = "greenhouse_inspector"
+CROPS = ["lettuce", "canopy", "strawberry", "apple", "pests"]
 NODES = [
     "patrol",
     "arm",
@@ -10,6 +11,7 @@ NODES = [
     "capture",
     "phenotyping",
     "fresh_weight",
+    "crop",
     "recorder",
     "safety",
     "odometry",
@@ -45,6 +47,7 @@ setup(
         "embreex>=2.17; platform_machine != 'aarch64'",
         "fastapi>=0.115",
         "httpx>=0.27",
+        "huggingface-hub>=0.24",
         "jinja2>=3.1",
         "matplotlib>=3.5",
         "numpy>=1.21",
@@ -66,6 +69,7 @@ setup(
         "scikit-learn>=1.7",
         "scipy>=1.8",
         "sqlalchemy>=2",
+        "tokenizers>=0.19",
         "trimesh>=4",
         "typer>=0.15",
         "urdf-parser-py>=0.0.4",
@@ -74,12 +78,23 @@ setup(
     ],
     extras_require={
         "gpu": ["onnxruntime-gpu>=1.20"],
-        "train": ["onnx", "torch>=2.9", "torchvision", "transformers", "ultralytics>=8.4.25,<8.5"],
+        "train": [
+            "onnx",
+            "segmentation-models-pytorch>=0.5",
+            "timm>=1.0.15",
+            "torch>=2.9",
+            "torchvision",
+            "transformers",
+            "ultralytics>=8.4.25,<8.5",
+        ],
     },
     entry_points={
         "console_scripts": [
             f"greenhouse = {PACKAGE}.cli.main:main",
             *(f"{node.rpartition('.')[2]}_node = {PACKAGE}.nodes.{node}:main" for node in NODES),
-        ]
+        ],
+        f"{PACKAGE}.crops": [
+            f"{name} = {PACKAGE}.crops.{name}.crop:{name.title()}" for name in CROPS
+        ],
     },
 )

@@ -28,8 +28,9 @@ from greenhouse_inspector.crops.lettuce.paper import paper_traits
 from greenhouse_inspector.sim.render import Light, Renderer
 from greenhouse_inspector.sim.scene import build_scene
 from greenhouse_inspector.sim.sensors import COLOR_CAMERA, expose
-from greenhouse_inspector.training.labels import read_split
-from greenhouse_inspector.training.mask_scores import LOWEST_SCORE, average_precision
+from greenhouse_inspector.training.lettuce_scores import LETTUCE, average_precision
+from greenhouse_inspector.training.picture_scores import LOWEST_SCORE
+from greenhouse_inspector.training.sets.reading import read_set
 from greenhouse_inspector.vision import clouds
 from greenhouse_inspector.vision.yolo import letterbox, trimmed
 
@@ -140,7 +141,7 @@ def _same_accuracy(crop: Lettuce, predict: Any) -> Iterator[Row]:
         )
         return [instance for instance in found if instance]
 
-    pictures = read_split(RAFTS)[1]
+    pictures = read_set(RAFTS, LETTUCE).held_out
     ours, peer = (
         average_precision(pictures, find)
         for find in (lambda color: crop.segmenter(color, LOWEST_SCORE), theirs)

@@ -3,8 +3,9 @@
   ros__parameters:
     robot: r1                   # its name in the records
     overlays: true              # keep a picture of what was found in each capture
+    live: false                 # crops other than lettuce also watch the camera
     hardware:                   # docs/robot.md describes these
-      base: scout_mini_omni     # or ranger_mini_v2, ranger_mini_v3, none
+      base: scout_mini_omni     # or ranger_mini_v2, ranger_mini_v3, bunker, none
       can_port: can0
       lidar: n10p               # or none
       lidar_port: /dev/ttyUSB0
@@ -52,6 +53,25 @@
       max_depth_noise: 0.008    # above it, no height or weight
       max_distance: 1.7
       threads: 0                # 0 is every core
+    canopy:                     # in each of these, model names another model folder
+      max_distance: 5.0         # of the row, where the site has none
+      litres_per_m3: [0.1, 0.1, 0.1]  # for small, medium and large trees
+    strawberry:
+      min_score: 0.4
+      half_ripe: [0.2, 0.7]     # red shares
+    pests:
+      min_score: 0.45
+      finest_scale: 0.75        # large pictures are searched in tiles down to this; 0.0 is never
+    apple:                      # segmenter names another segmenter
+      min_score: 0.4
+      least_diameter: [0.07, 0.065, 0.06]  # for extra, class_1 and class_2
+      least_coloured: [0.5, 0.33, 0.0]
+      most_damaged: [0.005, 0.01, 0.03]
+      damaged_above: 0.03
+      shape_index: [0.7, 1.15]  # outside it, a fruit is misshapen
+      most_lopsided: 0.1
+      most_hidden: 0.35
+      least_pixels: 28
     sensors:
       optional_wait: 2.0        # seconds for the thermal and high-resolution pictures
       kelvin_per_count: 0.01

@@ -7,5 +7,13 @@ from launch import LaunchDescription
 
 def generate_launch_description() -> LaunchDescription:
     return describe(
-        everything, "sim", "window", "rviz", "mapping", "teleop", "controller", "nav2_changes"
+        everything,
+        "sim",
+        "window",
+        "rviz",
+        "mapping",
+        "teleop",
+        "controller",
+        "nav2_changes",
+        "crops",
     )

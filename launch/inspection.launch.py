@@ -6,4 +6,4 @@ from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(inspection, "rviz")
+    return describe(inspection, "rviz", "crops")

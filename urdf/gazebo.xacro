@@ -15,7 +15,12 @@
     <sensor name="rgbd" type="rgbd_camera">
       <topic>head/rgbd</topic>
       <camera>
-        <xacro:optics width="1280" height="800" f="645.193" cx="640" cy="400"/>
+        <xacro:if value="${xacro.arg('camera') == 'd435i'}">
+          <xacro:optics width="1280" height="720" f="912" cx="640" cy="360"/>
+        </xacro:if>
+        <xacro:unless value="${xacro.arg('camera') == 'd435i'}">
+          <xacro:optics width="1280" height="800" f="645.193" cx="640" cy="400"/>
+        </xacro:unless>
         <triggered>true</triggered><trigger_topic>head/rgbd/trigger</trigger_topic>
         <optical_frame_id>camera_color_optical_frame</optical_frame_id>
       </camera>

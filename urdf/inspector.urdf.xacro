@@ -1,6 +1,8 @@
 <?xml version="1.0"?>
 <!-- The footprint and the arm's kinematics, limits and speeds are read from this file. -->
 <robot name="inspector" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:arg name="base" default="scout_mini_omni"/>
+  <xacro:arg name="camera" default="gemini_336l"/>
   <xacro:arg name="arm" default="true"/>
   <!-- x y z roll pitch yaw of each lens in head_link, with x along its view -->
   <xacro:arg name="camera_mount" default="0 0 0 0 0 0"/>

@@ -1,38 +1,46 @@
 """`greenhouse analyze`: inputs to records, on every core."""
 
 import os
-import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from greenhouse_inspector.cli.output import PlantPrinter, note, progress
+from greenhouse_inspector.cli.drawings import Film, with_mask, write_overlay
+from greenhouse_inspector.cli.output import RecordPrinter, note, print_table, progress
 from greenhouse_inspector.core.capture import Capture, Frame
+from greenhouse_inspector.core.counting import Counts, count
+from greenhouse_inspector.core.crop import Crop
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.inputs import find_inputs, is_recording, read_frames
-from greenhouse_inspector.core.observation import Crop, Observation, numbered
-from greenhouse_inspector.core.pictures import write_picture
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.runs import Runs
 from greenhouse_inspector.core.workspace import Workspace, output_folder
-from greenhouse_inspector.crops.lettuce.crop import Lettuce
-from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
-from greenhouse_inspector.vision.overlay import draw_overlay
-
-Answer = list[Observation] | InputError
 
 
 @dataclass(frozen=True)
 class Job:
-    settings: LettuceSettings
+    crop: type[Crop]
+    settings: Any
     cloud_elevation_deg: float
     masks: Path | None
     overlays: Path | None
 
 
+class _Seen(NamedTuple):
+    frame: Frame
+    found: list[Observation]
+
+
 def analyze(paths: Sequence[Path], job: Job, workspace: Workspace | None, as_json: bool) -> bool:
     """Whether every input could be read."""
-    inputs, printer, failures = find_inputs(paths), PlantPrinter(as_json), 0
+    inputs, printer, failures = find_inputs(paths), RecordPrinter(as_json), 0
+    workers = len(os.sched_getaffinity(0)) if len(inputs) > 1 or is_recording(inputs[0]) else 1
+    crop = job.crop(job.settings.model_copy(update={"threads": int(workers > 1)}))
+    if limit := crop.facts().get("limit"):
+        note(limit)
     for folder in filter(None, (job.masks, job.overlays)):
         output_folder(folder)
     store = None
@@ -40,18 +48,35 @@ def analyze(paths: Sequence[Path], job: Job, workspace: Workspace | None, as_jso
         from greenhouse_inspector.records.store import Store
 
         store = Store(workspace.database)
-    with progress() as bar:
+    runs, film, follows = Runs(crop), Film(job.overlays), crop.run() is not None
+    counts: Counts = Counter()
+
+    def keep(records: list[Observation]) -> None:
+        printer.add(records)
+        if store and records:
+            store.add(records)
+        if follows:
+            counts.update(count(records))
+
+    with progress() as bar, film:
         total = None if any(map(is_recording, inputs)) else len(inputs)
-        for answer in bar.track(_answers(inputs, job), total, description="Analysing"):
-            if isinstance(answer, InputError):
+        for seen in bar.track(_answers(inputs, crop, job, workers), total, description="Analysing"):
+            if isinstance(seen, InputError):
                 failures += 1
-                note(answer)
-            else:
-                printer.add(answer)
-                if store:
-                    store.add(answer)
+                note(seen)
+                continue
+            if store and isinstance(seen.frame, Capture):
+                store.add_benches(seen.frame.info.benches)
+            shown, settled = runs.add(*seen)
+            keep(settled)
+            if follows and isinstance(seen.frame, Capture) and seen.frame.info.recording:
+                film.add(seen.frame, shown)
+        keep(runs.finish())
     printer.flush()
-    note(f"{printer.count} plants in {len(inputs) - failures} of {len(inputs)} inputs.")
+    if counts and not as_json:
+        print_table(["row", "kind", "count"], [(*key[1:], n) for key, n in sorted(counts.items())])
+    things = "plants" if crop.name == "lettuce" else "records"
+    note(f"{printer.count} {things} in {len(inputs) - failures} of {len(inputs)} inputs.")
     if store and workspace:
         from greenhouse_inspector.records.export import export
 
@@ -60,11 +85,11 @@ def analyze(paths: Sequence[Path], job: Job, workspace: Workspace | None, as_jso
     return not failures
 
 
-def _answers(inputs: Sequence[Path], job: Job) -> Iterator[Answer]:
+def _answers(
+    inputs: Sequence[Path], crop: Crop, job: Job, workers: int
+) -> Iterator[_Seen | InputError]:
     """In the order of the inputs. Few frames are in flight, so memory stays flat."""
-    workers = len(os.sched_getaffinity(0)) if len(inputs) > 1 or is_recording(inputs[0]) else 1
-    crop = Lettuce(job.settings.model_copy(update={"threads": int(workers > 1)}))
-    pending: deque[Future[Answer]] = deque()
+    pending: deque[Future[_Seen | InputError]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in _items(inputs):
             pending.append(pool.submit(_answer, item, crop, job))
@@ -82,35 +107,16 @@ def _items(inputs: Sequence[Path]) -> Iterator[Path | Frame | InputError]:
             yield error
 
 
-def _answer(item: Path | Frame | InputError, crop: Crop, job: Job) -> Answer:
+def _answer(item: Path | Frame | InputError, crop: Crop, job: Job) -> _Seen | InputError:
     if isinstance(item, InputError):
         return item
     try:
         frame = next(read_frames(item, job.cloud_elevation_deg)) if isinstance(item, Path) else item
-        observations = crop.observe(frame)
-        return (
-            _with_pictures(frame, observations, job) if isinstance(frame, Capture) else observations
-        )
+        found = crop.observe(frame)
+        if isinstance(frame, Capture):
+            if job.overlays and not (frame.info.recording and crop.run()):
+                write_overlay(frame, found, job.overlays)
+            found = with_mask(frame, found, job.masks) if job.masks else found
     except InputError as error:
         return error
-
-
-def _with_pictures(
-    capture: Capture, observations: list[Observation], job: Job
-) -> list[Observation]:
-    # The id keeps apart two pictures of one name.
-    stem = re.sub(r"[^\w-]+", "-", Path(capture.source).name)[:60]
-    name = stem if stem == capture.info.id else f"{stem}-{capture.info.id}"
-    if job.overlays:
-        write_picture(
-            job.overlays / f"{name}.jpg",
-            draw_overlay(capture.color, observations, capture.info.stop),
-        )
-    if not job.masks:
-        return observations
-    mask = job.masks / f"{name}.png"
-    write_picture(mask, numbered([one.instance for one in observations], capture.color.shape))
-    return [
-        replace(one, mask=str(mask), mask_id=i) if one.instance else one
-        for i, one in enumerate(observations, 1)
-    ]
+    return _Seen(frame, found)

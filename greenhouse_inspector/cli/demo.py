@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from greenhouse_inspector.cli.demo_runs import Run, in_one_process, through_ros
-from greenhouse_inspector.cli.output import PlantPrinter, emit, following, note
+from greenhouse_inspector.cli.output import RecordPrinter, emit, following, note
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.settings import write_yaml
@@ -20,8 +20,10 @@ from greenhouse_inspector.records.reading import of_patrol
 from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.orders import Orders, plan
 from greenhouse_inspector.robot.route import patrol_order
+from greenhouse_inspector.sim.orchard_scores import fruit_scores, tree_scores
 from greenhouse_inspector.sim.scene import check_size, sow
 from greenhouse_inspector.sim.season import age_of, dated, earlier_patrols, in_season
+from greenhouse_inspector.sim.trees import plant_trees
 
 NAVIGATOR = "built-in stand-in for Nav2"
 _MEASURED = {"height", "crown_width", "fresh_weight"}
@@ -44,7 +46,7 @@ def demo(
     lacking = ", as ROS 2 is not installed" * use_ros
     note("Running through the ROS 2 nodes." if ros else f"Running in one process{lacking}.")
     run, plants, summary = simulate(settings, sim if ros else None, stops, days)
-    printer = PlantPrinter(as_json)
+    printer = RecordPrinter(as_json)
     printer.add(plants if as_json or stops else plants[:_SHOWN])
     printer.flush()
     if as_json:
@@ -61,6 +63,12 @@ def simulate(settings: NodeSettings, sim: str | None, stops: int | None, days: i
     _refuse_real_data(store, workspace)
     if days > 1 and store.captures():
         raise InputError(f"{workspace.root} holds an earlier demo's crop; choose another --out")
+    if (
+        (before := store.benches())
+        and before.keys() != {bench.name for bench in site.benches}
+        and site.has_trees
+    ):
+        raise InputError(f"{workspace.root} holds a demo of another site; choose another --out")
     site = in_season(site) if days > 1 else site
     write_yaml(site, workspace.simulated_site)
     settings = settings.model_copy(update={"site": workspace.simulated_site})
@@ -78,7 +86,13 @@ def simulate(settings: NodeSettings, sim: str | None, stops: int | None, days: i
     if days > 1:
         _fill_earlier_days(store, workspace, site, run, days, seed)
     export(store, workspace.table)
-    return Result(run, plants, _score(site, seed, slots, plants, run) | {"unseen": unseen})
+    summary = _score(site, seed, slots, plants, run) | {"unseen": unseen}
+    if site.has_trees:
+        trees = [tree for tree, _ in plant_trees(site, seed)]
+        fruit = [one for one in store.observations(run.patrol) if one.crop == "apple"]
+        summary |= tree_scores(trees, plants) | fruit_scores(trees, fruit)
+        plants += sorted(fruit, key=lambda one: -len(one.traits))
+    return Result(run, plants, summary)
 
 
 def _fill_earlier_days(
@@ -103,14 +117,14 @@ def _refuse_real_data(store: Store, workspace: Workspace) -> None:
 
 def _plants(store: Store, run: Run, aimed: bool) -> list[Observation]:
     """The aimed plants, or each plant's best view with the traits of all its views."""
-    found = {(one.capture, one.index): one for one in store.observations(run.patrol)}
+    found = {(one.capture, one.crop, one.index): one for one in store.observations(run.patrol)}
     if aimed:
         at = {(capture, one.stop) for one in run.outcomes for capture in one.captures}
         return [one for one in found.values() if (one.capture, one.slot) in at]
     rows = sorted(of_patrol(store, run.patrol), key=lambda row: split_slot(row["slot"] or "") or ())
     return [
         replace(
-            found[row["capture"], row["index"]],
+            found[row["capture"], row["crop"], row["index"]],
             traits={name: Value(**trait) for name, trait in row["traits"].items()},
             flags=tuple(row["flags"]),
         )
@@ -160,5 +174,12 @@ def _tell(summary: dict[str, Any], run: Run, workspace: Workspace) -> None:
             f"Against the simulator's truth: height RMSE {height * 1000:.1f} mm, "
             f"width RMSE {width * 1000:.1f} mm."
         )
+    if summary.get("diameter_rmse"):
+        note(
+            "{classes_right} trees are in the right size class. {fruit_counted} of "
+            "{fruit_grown} apples were counted and {fruit_measured} measured, ".format(**summary)
+            + f"with a diameter RMSE of {summary['diameter_rmse'] * 1000:.1f} mm."
+        )
+        note(f"For the spray volumes: greenhouse prescribe spray.csv --data {workspace.root}")
     note(f"Every plant is in {workspace.table}, and pictures are in {workspace.overlays}")
     note(f"To see it all: greenhouse console --data {workspace.root} --sim")

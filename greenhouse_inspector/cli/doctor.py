@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from greenhouse_inspector.cli.output import emit, print_table
-from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import SHARED_DATABASE, Workspace
 from greenhouse_inspector.nodes.processes import require_ros, ros_available
@@ -42,14 +42,12 @@ def _on_this_machine(settings: NodeSettings) -> Iterator[Check]:
         return f"{len(read_site(settings.site).slots)} slots in {settings.site}"
 
     def models() -> str:
-        try:
-            from greenhouse_inspector.crops.lettuce.crop import Lettuce
-        except ImportError as error:
-            raise InputError(str(error)) from error
-        provider = Lettuce(settings.lettuce.calibrated_in(workspace)).segmenter.session.provider
-        if provider == "CPU" and _JETSON.exists():
-            raise InputError("this Jetson runs the segmenter on its CPU")
-        return f"whole, and the segmenter runs on {provider}"
+        with blaming("a crop", ImportError):
+            crops = [settings.build(name) for name in settings.inspected()]
+        providers = {crop.name: crop.facts().get("provider", "its own code") for crop in crops}
+        if "CPU" in providers.values() and _JETSON.exists():
+            raise InputError("this Jetson runs the models on its CPU")
+        return "whole, and " + ", ".join(f"{name} runs on {on}" for name, on in providers.items())
 
     def disk() -> str:
         root = workspace.root.absolute()

@@ -1,4 +1,4 @@
-"""`greenhouse evaluate`."""
+"""`greenhouse evaluate lettuce`."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from greenhouse_inspector.cli.output import emit, note, print_table
+from greenhouse_inspector.cli import output
+from greenhouse_inspector.cli.output import note
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
 from greenhouse_inspector.training import paper_study, plots, weight_study
-from greenhouse_inspector.training.labels import read_split
-from greenhouse_inspector.training.mask_scores import LOWEST_SCORE, average_precision
+from greenhouse_inspector.training.lettuce_scores import LETTUCE, average_precision
+from greenhouse_inspector.training.picture_scores import LOWEST_SCORE
 from greenhouse_inspector.training.scores import errors
+from greenhouse_inspector.training.sets.reading import read_set
 from greenhouse_inspector.training.weighed_set import read_weighed_set
 
 _TITLES = {
@@ -29,15 +31,7 @@ _TITLES = {
 
 
 def report(study: str, rows: Iterable[dict[str, Any]], as_json: bool) -> list[dict[str, Any]]:
-    kept = list(rows)
-    if as_json:
-        for row in kept:
-            emit({"study": study} | row)
-    elif kept:
-        print_table(
-            list(kept[0]), [[row.get(name) for name in kept[0]] for row in kept], _TITLES[study]
-        )
-    return kept
+    return output.report(study, rows, as_json, _TITLES[study])
 
 
 def evaluate_weights(sheet: Path, out: Path, staged: bool, as_json: bool) -> bool:
@@ -82,7 +76,7 @@ def segmenter_scores(folders: Sequence[Path], model: Path | None) -> list[dict[s
     measurer = Measurer(settings.model_copy(update={"segmenter": model or settings.segmenter}))
     rows = []
     for folder in folders:
-        if not (held_out := read_split(folder)[1]):
+        if not (held_out := read_set(folder, LETTUCE).held_out):
             raise InputError(f"{folder}: too few pictures to hold any out")
         rows.append({"set": folder.name} | average_precision(held_out, measurer.outlines))
     return rows

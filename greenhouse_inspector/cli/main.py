@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from greenhouse_inspector.cli import models, options, patrol, results, route, site
+from greenhouse_inspector.cli import advice, models, options, patrol, results, route, site
 from greenhouse_inspector.cli.options import finish
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, SHARED_DATABASE, Workspace
 from greenhouse_inspector.robot.faults import NoAnswer
 
-app = options.group("Patrol a greenhouse and measure its lettuce.")
+app = options.group("Patrol a greenhouse or an orchard, and measure its crop.")
 
 
 class Simulator(str, Enum):
@@ -36,6 +36,7 @@ def demo(
     ] = None,
     site: options.Site = None,
     params: options.Params = None,
+    model: options.Models = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the crop and the parking errors.")] = 0,
     days: Annotated[int, typer.Option(min=1, max=60, help="Fill in so many days of growth.")] = 1,
     stops: Annotated[
@@ -50,12 +51,13 @@ def demo(
     window: Annotated[bool, typer.Option("--window", help="Show Gazebo's window.")] = False,
     no_ros: Annotated[bool, typer.Option("--no-ros", help="Run in one process.")] = False,
     out: Annotated[
-        Path | None, typer.Option(file_okay=False, help="runs/demo, or runs/season with --days.")
+        Path | None, typer.Option(file_okay=False, help="runs/demo, runs/season or runs/orchard.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run a whole patrol in simulation."""
     from greenhouse_inspector.cli.demo import demo
+    from greenhouse_inspector.core.site import read_site
 
     view, gazebo = options.given(elevation_deg=elevation, slant_deg=slant), sim is Simulator.gazebo
     single = bool(view or stops or mode is options.Mode.single)
@@ -65,10 +67,13 @@ def demo(
         )
     if (gazebo and no_ros) or (window and not gazebo):
         raise typer.BadParameter("Gazebo needs ROS, and --window needs --sim gazebo")
-    given = options.settings(params, site)
+    given = options.settings(params, site).using(model or ())
+    if (trees := read_site(given.site).has_trees) and (single or days > 1):
+        raise typer.BadParameter("an orchard is surveyed, on one day")
     simulated = {"seed": seed, "window": window, "gazebo_speed": 2.0}
     changes = {
-        "data": out or Path("runs/season" if days > 1 else "runs/demo"),
+        "data": out
+        or Path("runs/season" if days > 1 else "runs/orchard" if trees else "runs/demo"),
         "robot": "sim",
         "sim": given.sim.model_copy(update=simulated),
         "view": given.view.model_copy(update=view),
@@ -81,7 +86,7 @@ def demo(
 @app.command()
 def analyze(
     paths: options.Inputs,
-    crop: Annotated[options.Crop, typer.Option(help="What to look for.")] = options.Crop.lettuce,
+    crop: Annotated[str, typer.Option(help=options.CROPS, callback=options.known_crop)] = "lettuce",
     as_json: options.Json = False,
     masks: Annotated[
         Path | None,
@@ -92,24 +97,27 @@ def analyze(
         typer.Option(file_okay=False, help="Keep a table, a database and overlays here."),
     ] = None,
     preset: Annotated[
-        Preset, typer.Option(help="paper follows the published steps.")
-    ] = Preset.default,
-    model: options.Model = None,
+        Preset | None, typer.Option(help="Lettuce: paper follows the published steps.")
+    ] = None,
+    model: options.Models = None,
     weight_model: options.WeightModel = None,
+    host: Annotated[str | None, typer.Option(help="Pests: the plant in the pictures.")] = None,
+    params: options.Params = None,
     cloud_elevation: options.CloudElevation = 90,
 ) -> None:
     """Measure captures, photos, point clouds, videos and bags. Needs no ROS."""
     from greenhouse_inspector.cli.analysis import Job, analyze
-    from greenhouse_inspector.core.settings import validate
-    from greenhouse_inspector.crops.lettuce.settings import LettuceSettings
+    from greenhouse_inspector.core.crop import crop_named
 
-    workspace = Workspace(out) if out else None
-    settings = validate(
-        LettuceSettings,
-        options.given(preset=preset.value, segmenter=model, weight_model=weight_model),
-    )
+    kind, workspace = crop_named(crop), Workspace(out) if out else None
+    given = options.settings(params, None).section(crop) if params else {}
+    for folder in model or ():
+        given |= kind.using(folder)
+    given |= options.given(preset=preset and preset.value, weight_model=weight_model, host=host)
+    settings = kind.settings_from(given)
     job = Job(
-        settings.calibrated_in(workspace),
+        kind,
+        settings.calibrated_in(workspace) if crop == "lettuce" else settings,
         cloud_elevation,
         masks,
         workspace.overlays if workspace else None,
@@ -124,15 +132,23 @@ def up(
     data: options.Data = DEFAULT_WORKSPACE,
     database: options.Database = None,
     params: options.Params = None,
+    crop: Annotated[
+        list[str] | None, typer.Option(help="Run this, and not the site's; may be repeated.")
+    ] = None,
+    model: options.Models = None,
+    live: Annotated[bool, typer.Option("--live", help="Crops watch the camera as well.")] = False,
     namespace: options.Namespace = "",
 ) -> None:
     """Start the nodes, and keep them running until Ctrl-C."""
-    from greenhouse_inspector.nodes.graph import INSPECTION, ROBOTS
+    from greenhouse_inspector.nodes.graph import ROBOTS, inspection
 
     if database:
         os.environ[SHARED_DATABASE] = database
-    nodes = (*(ROBOTS[sim.value] if sim else ()), *INSPECTION)
-    options.robot().up(nodes, options.settings(params, site, data), namespace)
+    settings = options.settings(params, site, data).using(model or ())
+    settings = settings.model_copy(update=options.given(live=live or None))
+    crops = [options.known_crop(name) for name in crop] if crop else settings.inspected()
+    nodes = (*(ROBOTS[sim.value] if sim else ()), *inspection(crops))
+    options.robot().up(nodes, settings, namespace)
 
 
 @app.command()
@@ -194,6 +210,7 @@ app.add_typer(patrol.app, name="patrol")
 app.add_typer(site.app, name="site")
 app.add_typer(route.app, name="route")
 app.add_typer(results.app)
+app.add_typer(advice.app)
 app.add_typer(models.app)
 
 

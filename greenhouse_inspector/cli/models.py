@@ -1,6 +1,5 @@
 """The commands that fit and score models."""
 
-from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from greenhouse_inspector.cli import options
 from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, Workspace
 
 app = options.group("")
-CropName = Annotated[options.Crop, typer.Argument(help="The crop.")]
+CropName = Annotated[str, typer.Argument(help=options.CROPS, callback=options.known_crop)]
 Sets = Annotated[
     list[Path],
     typer.Argument(
@@ -23,14 +22,24 @@ Quick = Annotated[
     bool,
     typer.Option("--quick", help="Weighed plants: use only the views that they were taken from."),
 ]
-
-
-class Architecture(str, Enum):
-    linear = "linear"
-    forest = "random-forest"
-    bpnn = "bpnn"
-    de_bp = "de-bp"
-    gaussian_process = "gaussian-process"
+Arch = Annotated[
+    str | None, typer.Option(help="The network or regressor; docs/training.md lists them.")
+]
+Steps = Annotated[int | None, typer.Option(min=1, help="Batches to train for.")]
+Scenes = Annotated[
+    int | None, typer.Option(min=0, help="Simulated scenes to render and train on as well.")
+]
+Backgrounds = Annotated[
+    list[Path] | None,
+    typer.Option(
+        exists=True, file_okay=False, help="Photos with nothing to find; may be repeated."
+    ),
+]
+Host = Annotated[str | None, typer.Option(help="Pests: the plant that the pictures are of.")]
+Work = Annotated[
+    Path, typer.Option(file_okay=False, help="Renders, and checkpoints to resume from.")
+]
+_SCENES = {"lettuce": 1200, "canopy": 25, "apple": 25}
 
 
 @app.command()
@@ -66,18 +75,45 @@ def evaluate(
     crop: CropName,
     sets: Sets,
     model: options.Model = None,
-    out: Annotated[Path, typer.Option(file_okay=False, help="Where plots go.")] = Path(
-        "runs/evaluate"
-    ),
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="Where plots and the worst cases go.")
+    ] = Path("runs/evaluate"),
+    backgrounds: Backgrounds = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, max=20, help="Train and score so many times instead.")
+    ] = None,
+    arch: Arch = None,
+    steps: Steps = None,
+    scenes: Scenes = None,
+    host: Host = None,
+    work: Work = Path("runs/train"),
     quick: Quick = False,
     as_json: options.Json = False,
 ) -> None:
-    """Score the weight models, or the segmenter, on data they never saw."""
-    from greenhouse_inspector.cli import evaluation
+    """Score a crop's models on data that they never saw."""
+    if (folds and (model or crop == "lettuce")) or (
+        not folds and (arch or steps or scenes or host)
+    ):
+        raise typer.BadParameter(
+            "--arch, --steps, --scenes and --host go with --folds, and --model and lettuce do not"
+        )
+    if crop == "lettuce":
+        from greenhouse_inspector.cli import evaluation
 
-    if sheet := _sheet(sets):
-        options.finish(evaluation.evaluate_weights(sheet, out, not quick, as_json))
-    evaluation.report("segmenter", evaluation.segmenter_scores(sets, model), as_json)
+        if sheet := _sheet(sets):
+            options.finish(evaluation.evaluate_weights(sheet, out, not quick, as_json))
+        evaluation.report("segmenter", evaluation.segmenter_scores(sets, model), as_json)
+        return
+    from greenhouse_inspector.cli import crop_models
+    from greenhouse_inspector.core.crop import crop_named
+
+    kind = crop_named(crop)
+    if folds:
+        choices = {"work": work, "scenes": _scenes(crop, scenes), "host": host}
+        job = crop_models.plan(kind, sets, arch, steps, backgrounds or (), **choices)
+        crop_models.cross_validate(kind, job, folds, as_json)
+    else:
+        crop_models.evaluate(kind, sets, model, backgrounds or (), out, as_json)
 
 
 @app.command()
@@ -91,41 +127,52 @@ def train(
         Path | None,
         typer.Option(exists=True, help="YAML list of the data's name, credit and licence."),
     ] = None,
-    arch: Annotated[
-        Architecture | None,
-        typer.Option(help="Weighed plants: the regressor; the best by default."),
-    ] = None,
-    quick: Quick = False,
-    steps: Annotated[int, typer.Option(min=1, help="Pictures: batches to train for.")] = 8500,
-    scenes: Annotated[
-        int, typer.Option(min=1, help="Pictures: scenes to render and train on as well.")
-    ] = 1200,
-    backgrounds: Annotated[
-        Path | None, typer.Option(exists=True, help="Pictures: a folder of photos with no lettuce.")
-    ] = None,
+    arch: Arch = None,
+    steps: Steps = None,
+    scenes: Scenes = None,
+    backgrounds: Backgrounds = None,
+    host: Host = None,
+    text_model: options.TextModel = None,
     extra: Annotated[
         tuple[Path, Path] | None,
-        typer.Option(help="Pictures: photos, and their labels kept apart; never scored."),
+        typer.Option(help="Lettuce: photos, and their labels kept apart; never scored."),
     ] = None,
-    work: Annotated[
-        Path,
-        typer.Option(file_okay=False, help="Pictures: renders and the checkpoint to resume from."),
-    ] = Path("runs/train"),
+    work: Work = Path("runs/train"),
+    quick: Quick = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Train a segmenter on labelled pictures, or a weight model on weighed plants."""
-    from greenhouse_inspector.cli import training
+    """Train a crop's network on labelled pictures, or a weight model on weighed lettuce."""
+    from greenhouse_inspector.cli.output import note
     from greenhouse_inspector.core.model_card import read_credits
 
-    sources = read_credits(credits) if credits else []
+    sources, scenes = read_credits(credits) if credits else [], _scenes(crop, scenes)
+    if crop != "lettuce":
+        from greenhouse_inspector.cli import crop_models
+        from greenhouse_inspector.core.crop import crop_named
+
+        choices = options.given(work=work, scenes=scenes, host=host, text_model=text_model)
+        job = crop_models.plan(
+            kind := crop_named(crop), sets, arch, steps, backgrounds or (), **choices
+        )
+        crop_models.train(kind, job, out, sources, as_json)
+        note(f"Wrote the model to {out}. Use it with --model.")
+        return
+    from greenhouse_inspector.cli import training
+    from greenhouse_inspector.crops.lettuce.regressors import REGRESSORS
+
     if sheet := _sheet(sets):
-        options.finish(
-            training.train_weights(sheet, arch.value if arch else None, not quick, out, sources)
-        )
-    if arch:
-        raise typer.BadParameter(
-            "--arch chooses a weight model, and this folder has no 'measured' sheet"
-        )
-    training.train_segmenter(sets, extra, backgrounds, steps, scenes, work, out, sources)
+        if arch not in (None, *REGRESSORS):
+            raise typer.BadParameter(f"--arch: choose from {', '.join(REGRESSORS)}")
+        options.finish(training.train_weights(sheet, arch, not quick, out, sources))
+    if arch or not scenes:
+        raise typer.BadParameter("the lettuce segmenter has one architecture, and needs scenes")
+    training.train_segmenter(
+        sets, extra, backgrounds or (), steps or 8500, scenes, work, out, sources
+    )
+
+
+def _scenes(crop: str, given: int | None) -> int:
+    return _SCENES.get(crop, 0) if given is None else given
 
 
 def _sheet(sets: list[Path]) -> Path | None:

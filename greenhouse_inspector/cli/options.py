@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, SHARED_DATABASE
+from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, SHARED_DATABASE, Workspace
 
 if TYPE_CHECKING:
     from greenhouse_inspector.nodes.settings import NodeSettings
+    from greenhouse_inspector.records.store import Store
 
 
 class Mode(str, Enum):
@@ -18,8 +19,27 @@ class Mode(str, Enum):
     single = "single"
 
 
-class Crop(str, Enum):
-    lettuce = "lettuce"
+CROPS = "lettuce, canopy, strawberry, apple, pests, or one that you installed."
+
+
+def known_crop(name: str) -> str:
+    from greenhouse_inspector.core.plugins import installed
+
+    if name != "lettuce" and name not in installed():
+        from greenhouse_inspector.core.settings import unknown_name
+
+        raise typer.BadParameter(unknown_name("crop", name, sorted(installed())))
+    return name
+
+
+def site_file(given: str) -> Path:
+    from greenhouse_inspector.core.resources import resource
+
+    if Path(given).is_file():
+        return Path(given)
+    if given != "orchard":
+        raise typer.BadParameter(f"File '{given}' does not exist.")
+    return resource("config/orchard.yaml")
 
 
 Inputs = Annotated[
@@ -28,7 +48,11 @@ Inputs = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 Site = Annotated[
     Path | None,
-    typer.Option(exists=True, dir_okay=False, help="A site.yaml; the reference site by default."),
+    typer.Option(
+        parser=site_file,
+        metavar="FILE",
+        help="A site.yaml, or orchard; the reference site by default.",
+    ),
 ]
 Data = Annotated[Path, typer.Option(file_okay=False, help="The folder of captures and results.")]
 Database = Annotated[
@@ -47,7 +71,16 @@ Params = Annotated[
 PatrolMode = Annotated[Mode, typer.Option(help="single aims at one plant a stop.")]
 Namespace = Annotated[str, typer.Option(help="The robot's ROS namespace.")]
 Model = Annotated[
-    Path | None, typer.Option(exists=True, file_okay=False, help="A segmenter's folder.")
+    Path | None, typer.Option(exists=True, file_okay=False, help="A trained model's folder.")
+]
+Models = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--model", exists=True, file_okay=False, help="A trained model's folder; may be repeated."
+    ),
+]
+TextModel = Annotated[
+    str | None, typer.Option(help="A sentence model: its name at huggingface.co, or a folder.")
 ]
 WeightModel = Annotated[
     Path | None, typer.Option(exists=True, file_okay=False, help="A weight model's folder.")
@@ -78,7 +111,13 @@ def settings(
     from greenhouse_inspector.nodes.settings import read_parameters
 
     chosen = given(site=site, data=None if data == DEFAULT_WORKSPACE else data)
-    return read_parameters(params).model_copy(update=chosen)
+    return read_parameters(params).model_copy(update=chosen).suited_to_site()
+
+
+def store(data: Path, database: str | None, create: bool = False) -> "Store":
+    from greenhouse_inspector.records.store import Store
+
+    return Store(database or Workspace(data).database, create)
 
 
 def finish(complete: bool) -> None:

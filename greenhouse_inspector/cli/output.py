@@ -4,8 +4,9 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -21,13 +22,7 @@ if TYPE_CHECKING:
 # Users' names are printed as they are, never read as markup.
 _PLAIN = {"markup": False, "highlight": False, "emoji": False}
 _notes = Console(stderr=True, **_PLAIN)  # type: ignore[arg-type]
-_SHOWN = {
-    "height": "height",
-    "crown_width": "width",
-    "diameter": "diameter",
-    "fresh_weight": "weight",
-    "leaf_temperature": "leaf",
-}
+_SHORTER = {"crown_width": "width", "fresh_weight": "weight", "leaf_temperature": "leaf"}
 _PAGE = 200
 
 
@@ -79,12 +74,24 @@ def print_table(
     Console(width=None if sys.stdout.isatty() else 250, **_PLAIN).print(table)  # type: ignore[arg-type]
 
 
-class PlantPrinter:
+def report(
+    study: str, rows: Iterable[dict[str, Any]], as_json: bool, title: str
+) -> list[dict[str, Any]]:
+    kept = list(rows)
+    if as_json:
+        for row in kept:
+            emit({"study": study} | row)
+    elif kept:
+        print_table(list(kept[0]), [[row.get(name) for name in kept[0]] for row in kept], title)
+    return kept
+
+
+class RecordPrinter:
     """Prints as it goes, a page at a time, so that a long run holds nothing in memory."""
 
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
-        self._rows: list[list[object]] = []
+        self._pages: dict[str, list[list[object]]] = {}
         self.count = 0
 
     def add(self, observations: Iterable[Observation]) -> None:
@@ -94,18 +101,24 @@ class PlantPrinter:
                 emit(one.record())
             else:
                 name = one.slot or f"{Path(one.source).name} #{one.index}"
-                self._rows.append(
-                    [
-                        name,
-                        *(readable(one.traits.get(trait)) for trait in _SHOWN),
-                        " ".join(one.flags),
-                    ]
-                )
-        if len(self._rows) >= _PAGE:
+                traits = (readable(one.traits.get(trait)) for trait in _columns(one.crop))
+                row = [name, *[one.label] * (one.crop != "lettuce"), *traits, " ".join(one.flags)]
+                self._pages.setdefault(one.crop, []).append(list(row))
+        if sum(map(len, self._pages.values())) >= _PAGE:
             self.flush()
         sys.stdout.flush()
 
     def flush(self) -> None:
-        if self._rows:
-            print_table(["plant", *_SHOWN.values(), "flags"], self._rows)
-            self._rows = []
+        for crop, rows in self._pages.items():
+            names = (_SHORTER.get(name, name.replace("_", " ")) for name in _columns(crop))
+            print_table(
+                [*(["plant"] if crop == "lettuce" else [crop, "label"]), *names, "flags"], rows
+            )
+        self._pages = {}
+
+
+@cache
+def _columns(crop: str) -> tuple[str, ...]:
+    from greenhouse_inspector.core.crop import crop_named
+
+    return crop_named(crop).headline or tuple(crop_named(crop).traits)

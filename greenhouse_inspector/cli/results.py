@@ -4,16 +4,13 @@ from contextlib import ExitStack
 from datetime import datetime
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from greenhouse_inspector.cli import options
 from greenhouse_inspector.core.errors import blaming
 from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, Workspace
-
-if TYPE_CHECKING:
-    from greenhouse_inspector.records.store import Store
 
 app = options.group("")
 
@@ -22,12 +19,6 @@ class Work(str, Enum):
     harvest = "harvest"
     replant = "replant"
     move = "move"
-
-
-def _store(data: Path, database: str | None, create: bool = False) -> "Store":
-    from greenhouse_inspector.records.store import Store
-
-    return Store(database or Workspace(data).database, create)
 
 
 @app.command()
@@ -55,7 +46,7 @@ def console(
     guard = Guard(host, os.environ.get("GREENHOUSE_TOKEN") or None, allow_host or ())
     with ExitStack() as stack:
         listener = stack.enter_context(serving.listening(host, port))
-        store = _store(data, database, create=True)
+        store = options.store(data, database, create=True)
         robots = serving.robots(stack, Workspace(data), namespace or [""], sim)
         serving.serve(listener, store, Workspace(data), robots, guard)
 
@@ -72,7 +63,7 @@ def report(
 
     if file.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html")
-    text = report(Greenhouse(_store(data, database), Workspace(data)))
+    text = report(Greenhouse(options.store(data, database), Workspace(data)))
     with blaming(file):
         file.write_text(text, "utf-8")
 
@@ -97,7 +88,7 @@ def export(
 
     if file.suffix.lower() not in ((".ply",) if plant else (".csv", ".parquet")):
         raise typer.BadParameter("name a .csv or .parquet file, or a .ply with --plant")
-    store = _store(data, database)
+    store = options.store(data, database)
     if plant:
         cloud = plant_cloud(store, Workspace(data), plant, patrol)
         with blaming(file):
@@ -126,7 +117,7 @@ def record(
     event = validate(
         Event, {"kind": work.value, "bench": bench, "shift": shift, "note": note} | given
     )
-    _store(data, database).declare(event)
+    options.store(data, database).declare(event)
 
 
 @app.command()
@@ -139,7 +130,7 @@ def prune(
     from greenhouse_inspector.records.pictures import delete_pictures, old_captures
 
     workspace = Workspace(data)
-    old = old_captures(_store(data, None), workspace, older_than)
+    old = old_captures(options.store(data, None), workspace, older_than)
     amount = f"the pictures of {len(old)} captures ({sum(old.values()) / 1e6:,.0f} MB)"
     if old and not yes:
         typer.confirm(f"Delete {amount} for good?", abort=True, err=True)

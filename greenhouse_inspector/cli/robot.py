@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nav_msgs.msg import OccupancyGrid
 
-from greenhouse_inspector.cli.output import PlantPrinter, emit, following, note, print_table
+from greenhouse_inspector.cli.output import RecordPrinter, emit, following, note, print_table
 from greenhouse_inspector.core.capture import Capture
 from greenhouse_inspector.core.capture_files import write_capture
 from greenhouse_inspector.core.errors import InputError
@@ -98,24 +98,24 @@ def replay(
     namespace: str,
     as_json: bool,
 ) -> bool:
-    printer, errors = PlantPrinter(as_json), []
+    printer, errors = RecordPrinter(as_json), []
 
     def fail(error: InputError) -> None:
         errors.append(error)
         note(error)
 
-    def files() -> Iterator[Path]:
+    def files() -> Iterator[tuple[Path, str]]:
         """The nodes read captures from disk, so a recording's frames become capture folders."""
         for path in find_inputs(paths):
             if not is_recording(path):
-                yield path
+                yield path, ""
                 continue
             try:
                 for frame in read_frames(path):
                     folder = workspace.captures / str(frame.info.id)
                     if isinstance(frame, Capture) and not folder.exists():
                         write_capture(frame, folder)
-                    yield folder
+                    yield folder, str(path)
             except InputError as error:
                 fail(error)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from greenhouse_inspector.cli import options
+from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE
 
 app = options.group("Make, teach and check a route.")
 RouteFile = Annotated[Path, typer.Argument(dir_okay=False, help="A route.yaml.")]
@@ -23,6 +24,20 @@ def new(
     from greenhouse_inspector.cli import routes
 
     routes.generate(file, slots or [], mode.value, options.settings(params, site))
+
+
+@app.command()
+def revisit(
+    file: RouteFile,
+    data: options.Data = DEFAULT_WORKSPACE,
+    database: options.Database = None,
+    site: options.Site = None,
+    params: options.Params = None,
+) -> None:
+    """Generate a route past the hot spots of pests and diseases."""
+    from greenhouse_inspector.cli import routes
+
+    routes.revisit(file, options.store(data, database), options.settings(params, site))
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from greenhouse_inspector.robot.occupancy import read_map, site_grid, write_map
 from greenhouse_inspector.robot.orders import Orders, plan
 from greenhouse_inspector.robot.route import Route, Stop
 from greenhouse_inspector.robot.route_check import RouteChecker
+
+if TYPE_CHECKING:
+    from greenhouse_inspector.records.store import Store
 
 _NEAREST_TRIED = 12
 
@@ -35,6 +39,20 @@ def generate(file: Path, slots: Sequence[str], mode: str, settings: NodeSettings
     note(f"{len(route.stops)} stops are in {file}")
     if unseen:
         note(f"No view can see these slots well: {' '.join(unseen)}")
+
+
+def revisit(file: Path, store: "Store", settings: NodeSettings) -> None:
+    from greenhouse_inspector.records.findings import hot_spots, slots_to_revisit
+
+    benches = {bench.name: bench for bench in read_site(settings.site).benches}
+    if (
+        any(benches.get(name) != bench for name, bench in store.benches().items())
+        and "site" not in settings.model_fields_set
+    ):
+        raise InputError(f"{store.name} is not of the reference site; name its own with --site")
+    if not (slots := slots_to_revisit(hot_spots(store, benches))):
+        raise InputError(f"{store.name}: there is no hot spot with a place on the map")
+    generate(file, slots, "survey", settings)
 
 
 def mark(

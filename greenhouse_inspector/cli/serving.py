@@ -7,13 +7,14 @@ from contextlib import ExitStack
 
 import uvicorn
 
+from greenhouse_inspector.cli import options
 from greenhouse_inspector.cli.output import note
 from greenhouse_inspector.console.app import make_app
 from greenhouse_inspector.console.greenhouse import Greenhouse, Robot
 from greenhouse_inspector.console.guard import Guard
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.workspace import Workspace
-from greenhouse_inspector.nodes.graph import INSPECTION, ROBOTS
+from greenhouse_inspector.nodes.graph import ROBOTS, inspection
 from greenhouse_inspector.nodes.processes import Graph, private_domain, require_ros, ros_available
 from greenhouse_inspector.records.store import Store
 
@@ -42,10 +43,15 @@ def robots(
             raise InputError(
                 f"{workspace.root} is not a demo's folder; run 'greenhouse demo' first"
             )
-        given = {"data": workspace.root, "site": workspace.simulated_site, "robot": "sim"}
+        settings = options.settings(None, workspace.simulated_site, workspace.root)
+        given = settings.parameters(exclude_unset=True) | {"data": workspace.root, "robot": "sim"}
         stack.enter_context(private_domain())
         stack.enter_context(
-            Graph((*ROBOTS["builtin"], *INSPECTION), given, workspace.root / "logs")
+            Graph(
+                (*ROBOTS["builtin"], *inspection(settings.inspected())),
+                given,
+                workspace.root / "logs",
+            )
         )
     return {
         name.strip("/") or "robot": RemoteRobot(stack.enter_context(operator(name)))

@@ -85,6 +85,7 @@ class Map(BaseModel):
     size: list[float | None]
     value: list[float | str | None]
     unit: str
+    spots: list[tuple[float, float, float]]  # x, y and radius of each hot spot
     alerts: dict[str, list[int]]
 
 
@@ -115,7 +116,7 @@ def greenhouse_map(here: Here, trait: str = "fresh_weight") -> Any:
 
 @router.get("/alerts", response_model=list[Alert])
 def alerts(here: Here) -> Any:
-    return here.standing().troubled()
+    return here.alerts()
 
 
 @router.get("/forecast")

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from greenhouse_inspector.console import api, controls, pages
+from greenhouse_inspector.console import api, controls, findings, pages
 from greenhouse_inspector.console.chores import send_alerts
 from greenhouse_inspector.console.greenhouse import Greenhouse
 from greenhouse_inspector.console.guard import Guard
@@ -43,7 +43,7 @@ class Chores:
         try:
             before, self._revision = self._revision, greenhouse.store.revision()
             if preferences.saved.webhook and before == self._revision:  # not in mid-patrol
-                send_alerts(preferences, greenhouse.standing().troubled())
+                send_alerts(preferences, greenhouse.alerts())
         except InputError as error:
             preferences.notes["webhook"] = f"{now:%a %H:%M}: {error}"
 
@@ -75,6 +75,7 @@ def make_app(greenhouse: Greenhouse, guard: Guard) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.include_router(api.router, prefix="/api")
     app.include_router(controls.router, prefix="/api")
+    app.include_router(findings.router)
     app.include_router(pages.router, include_in_schema=False)
     for kind in (InputError, NoAnswer, RequestValidationError):
         app.add_exception_handler(kind, _explain)

@@ -13,7 +13,8 @@ from greenhouse_inspector.core.site import Bench
 from greenhouse_inspector.core.traits import for_people
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.crops.lettuce.traits import TRAITS
-from greenhouse_inspector.records import reading
+from greenhouse_inspector.records import findings, reading, spraying
+from greenhouse_inspector.records.database import Row
 from greenhouse_inspector.records.forecast import Cohort, Forecast, cohorts, forecast
 from greenhouse_inspector.records.growth import DAY
 from greenhouse_inspector.records.store import Store
@@ -55,27 +56,56 @@ class Greenhouse:
         today = date.today()
         return self._fresh(f"forecast {today.day}", lambda: forecast(self.cohorts(), today))
 
+    def counts(self) -> list[Row]:
+        return self._fresh("counts", lambda: findings.latest_counts(self.store))
+
+    def hot_spots(self) -> list[Row]:
+        return self._fresh("spots", lambda: findings.hot_spots(self.store, self.benches()))
+
+    def prescription(self) -> spraying.Prescription:
+        return self._fresh("spray", lambda: spraying.prescription(self.store))
+
+    def alerts(self) -> list[Row]:
+        return findings.as_alerts(self.hot_spots()) + self.standing().troubled()
+
+    def main_trait(self) -> str:
+        """What the map shows first."""
+        known = self.units()
+        return next(
+            (n for n in ("fresh_weight", "spray_volume") if n in known),
+            next(iter(known), "fresh_weight"),
+        )
+
     def units(self) -> dict[str, str]:
         return self._fresh("units", lambda: reading.trait_names(self.store))
 
     def map(self, trait: str, now: float) -> dict[str, Any]:
         revision, standing = self.store.revision(), self.standing()
         known = TRAITS[trait].unit if trait in TRAITS else self.units().get(trait, "1")
-        columns, (unit, factor) = standing.columns, for_people(known)
+        columns = standing.columns
         if trait == DAYS_TO_HARVEST:
             ready, unit = self._fresh("ready", self._ready), "days"
             values = [ready.get(name) for name in columns["lineage"]]
             values = [when and round(max(when - now, 0) / DAY, 1) for when in values]
         else:
-            values = [
-                value * factor if isinstance(value, float) else value
-                for value in standing.values(self.store, trait)
-            ]
+            given = standing.values(self.store, trait)
+            unit, factor = for_people(known, next((v for v in given if isinstance(v, float)), 0))
+            values = [value * factor if isinstance(value, float) else value for value in given]
         x, y = standing.places(self.benches()).round(3).T.tolist()
         outlines = {
             name: b.corners()[:, :2].round(3).tolist() for name, b in self.benches().items()
         }
-        return {name: columns[name] for name in ("plant", "slot", "size")} | {
+        crowns = {name: b.spacing for name, b in self.benches().items() if b.tree_width}
+        sizes = columns["size"]
+        if crowns:
+            widths = zip(sizes, columns["bench"], standing.values(self.store, "width"), strict=True)
+            sizes = [
+                width or crowns[bench] / 2 if bench in crowns else size
+                for size, bench, width in widths
+            ]
+        return {name: columns[name] for name in ("plant", "slot")} | {
+            "size": sizes,
+            "spots": [(spot["x"], spot["y"], spot["radius"]) for spot in self.hot_spots()],
             "revision": revision,
             "benches": outlines,
             "x": x,

@@ -17,7 +17,6 @@ from greenhouse_inspector.console.greenhouse import Greenhouse, Here
 from greenhouse_inspector.console.guard import COOKIE
 from greenhouse_inspector.core.site import split_slot
 from greenhouse_inspector.core.traits import Value, readable
-from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.records import reading
 from greenhouse_inspector.records.alerts import ALERTS
 from greenhouse_inspector.records.export import as_text
@@ -41,7 +40,7 @@ def _local(moment: str | float | datetime | date) -> date:
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_templates.globals.update(ALERTS=ALERTS, TRAITS=TRAITS, today=date.today)
+_templates.globals.update(ALERTS=ALERTS, today=date.today)
 _templates.filters.update(
     day=lambda moment: f"{_local(moment):%-d %b}" if moment else "",
     moment=lambda moment: f"{_local(moment):%a %-d %b, %H:%M}" if moment else "",
@@ -64,21 +63,27 @@ def report(here: Greenhouse) -> str:
         now=time.time(),
         style=(static / "console.css").read_text("utf-8"),
         script=(static / "map.js").read_text("utf-8"),
-        map=here.map("fresh_weight", time.time()),
-        forecast=here.forecast(),
+        trait=here.main_trait(),
+        map=here.map(here.main_trait(), time.time()),
+        **_outlook(here),
         patrols=_patrols(here, 10),
         **_summary(here),
     )
 
 
 def _summary(here: Greenhouse) -> dict[str, Any]:
-    columns, alerts = here.standing().columns, here.standing().troubled()
+    columns, alerts = here.standing().columns, here.alerts()
     return {
         "alerts": alerts,
         "growing": len(columns["missing"]) - sum(columns["missing"]),
         "crop_kilograms": np.nansum(np.array(columns["weight"], float)),
         "last_seen": max(columns["time"], default=None),
     }
+
+
+def _outlook(here: Greenhouse) -> dict[str, Any]:
+    found = {"counts": here.counts(), "spots": here.hot_spots(), "spraying": here.prescription()}
+    return found | {"forecast": here.forecast()}
 
 
 def _patrols(here: Greenhouse, limit: int) -> list[dict[str, Any]]:
@@ -90,7 +95,9 @@ def _patrols(here: Greenhouse, limit: int) -> list[dict[str, Any]]:
 
 @router.get("/")
 def greenhouse(here: Here) -> Response:
-    return page("greenhouse", robots=list(here.robots), traits=list(here.units()))
+    return page(
+        "greenhouse", robots=list(here.robots), traits=list(here.units()), main=here.main_trait()
+    )
 
 
 @router.get("/summary")
@@ -101,7 +108,7 @@ def summary(here: Here) -> Response:
 
 @router.get("/outlook")
 def outlook(here: Here) -> Response:
-    return page("outlook", forecast=here.forecast())
+    return page("outlook", **_outlook(here))
 
 
 @router.get("/plant")
@@ -124,6 +131,7 @@ def plant(here: Here, id: str, at: str | None = None) -> Response:
     return page(
         "plant",
         name=name,
+        declared=reading.declared_traits(shown["crop"]),
         standing=standing,
         history=history,
         shown=shown,
@@ -143,7 +151,7 @@ def harvest(here: Here) -> Response:
 
 @router.get("/alerts")
 def alerts(here: Here) -> Response:
-    return page("alerts", alerts=here.standing().troubled(), preferences=here.preferences)
+    return page("alerts", alerts=here.alerts(), preferences=here.preferences)
 
 
 @router.get("/patrols")

@@ -13,6 +13,7 @@ from greenhouse_inspector.core.pictures import read_picture
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.records.pictures import capture_folder, sighting
 from greenhouse_inspector.records.store import Store
+from greenhouse_inspector.vision.overlay import overlay_file
 from greenhouse_inspector.vision.thermal import Thermometer
 
 Kind = Literal["close", "overlay", "thermal"]
@@ -28,7 +29,7 @@ def picture_of(
         return None
     capture = read_capture(folder)
     if kind == "overlay":
-        drawn = workspace.overlays / f"{capture.info.id}.jpg"
+        drawn = overlay_file(workspace.overlays, capture.info.id, crop)
         picture: Array | None = _marked(
             read_picture(drawn) if drawn.is_file() else capture.color, capture, seen.box
         )
@@ -38,7 +39,9 @@ def picture_of(
         picture = cv2.resize(
             capture.color[_around(seen.box, capture)], (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC
         )
-    return None if picture is None else bytes(cv2.imencode(".jpg", picture)[1])
+    if picture is None:
+        return None
+    return bytes(cv2.imencode(".jpg", np.rot90(picture, capture.info.quarter_turns))[1])
 
 
 def _around(box: Box, capture: Capture) -> tuple[slice, slice]:

@@ -62,6 +62,8 @@ class CaptureInfo(Settings):
     time: datetime | None = None
     robot: str | None = None
     patrol: str | None = None
+    # Shared by the frames of one video, bag or live stream. It is not saved.
+    recording: str | None = Field(default=None, exclude=True)
     stop: str | None = None  # the slot that the camera was aimed at
     pose: Placement | None = None
     benches: tuple[Bench, ...] = ()
@@ -76,6 +78,19 @@ class CaptureInfo(Settings):
         if time and time.tzinfo is None:
             raise ValueError("the time needs a zone, as in 2027-01-02T09:14:03Z")
         return time and time.astimezone(timezone.utc)
+
+    @property
+    def run(self) -> str | None:
+        """Shared by frames that may show the same things, and tell how they fit together."""
+        day = self.time.date().isoformat() if self.time else "undated"
+        return self.recording or ((self.patrol or day) if self.pose else None)
+
+    @property
+    def quarter_turns(self) -> int:
+        """Anticlockwise, to stand the picture upright. One taken straight down has no up."""
+        x, y = self.pose.matrix()[2, :2].tolist() if self.pose else (0, 0)
+        ups = [-y, x, y, -x]
+        return ups.index(max(ups)) if max(ups) > 0.3 else 0
 
     def seen_from(self, pose: Array, site: Site) -> "CaptureInfo":
         """With the camera's pose and the benches around it, so that it needs no site file."""

@@ -48,6 +48,16 @@ def read_capture(folder: Path) -> Capture:
         )
 
 
+def detail_of(capture: Capture) -> Array | None:
+    """The high-resolution picture, which is slow to read and which few crops want."""
+    path = Path(capture.source, "detail.jpg")
+    return (
+        read_picture(path)
+        if capture.detail is None and capture.source and path.is_file()
+        else capture.detail
+    )
+
+
 def write_capture(capture: Capture, folder: Path) -> None:
     with whole_folder(folder) as partial:
         write_picture(partial / "color.png", capture.color)

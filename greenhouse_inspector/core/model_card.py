@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import RootModel
 
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.recipe import Task
 from greenhouse_inspector.core.settings import Settings, read_yaml, write_yaml
 
 CARD = "card.yaml"
@@ -22,7 +23,10 @@ class ModelCard(Settings):
     name: str
     crop: str
     architecture: str
+    task: Task | None = None
     classes: tuple[str, ...] = ()
+    host: str | None = None  # the plant whose pests it knows
+    beneficial: tuple[str, ...] = ()
     input_pixels: int | None = None
     inputs: tuple[str, ...] = ()
     valid_range: dict[str, tuple[float, float]] = {}
@@ -44,10 +48,12 @@ def read_credits(path: Path) -> list[DataSource]:
     return read_yaml(RootModel[list[DataSource]], path).root
 
 
-def read_card(folder: Path, crop: str) -> ModelCard:
+def read_card(folder: Path, crop: str, task: Task | None = None) -> ModelCard:
     card = read_yaml(ModelCard, folder / CARD)
     if card.crop != crop:
         raise InputError(f"{folder}: this model is for {card.crop}, not {crop}")
+    if task and card.task != task:
+        raise InputError(f"{folder}: this {card.architecture} model does not give {task}")
     return card
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.capture import Frame
-from greenhouse_inspector.core.traits import Trait, Value
+from greenhouse_inspector.core.traits import Value
 
 Box = tuple[int, int, int, int]  # x0, y0, x1, y1; the far edges are exclusive
 
@@ -22,6 +22,11 @@ class Instance:
     score: float
     box: Box
     mask: Array
+
+    @classmethod
+    def boxed(cls, label: str, score: float, box: Box) -> "Instance":
+        """For a detector, which knows no outline."""
+        return cls(label, score, box, np.broadcast_to(True, (box[3] - box[1], box[2] - box[0])))
 
     @property
     def window(self) -> tuple[slice, slice]:
@@ -95,10 +100,3 @@ def numbered(instances: Sequence[Instance | None], shape: tuple[int, ...]) -> Ar
         if instance:
             numbers[instance.window][instance.mask] = number
     return numbers
-
-
-class Crop(Protocol):
-    name: str
-    traits: dict[str, Trait]
-
-    def observe(self, frame: Frame) -> list[Observation]: ...

@@ -9,9 +9,10 @@ from typing import Any
 
 import cv2
 
-from greenhouse_inspector.core.capture import Capture, CaptureInfo, with_id
+from greenhouse_inspector.core.capture import Capture, CaptureInfo, Placement, with_id
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.images import capture_of, seconds
+from greenhouse_inspector.core.transform_tree import TransformTree
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".webm")
 BAG_SUFFIXES = (".mcap", ".db3")
@@ -27,13 +28,20 @@ def video_frames(path: Path) -> Iterator[Capture]:
                 raise InputError(f"{path}: not a video that can be decoded")
             if not found:
                 return
-            yield Capture(color, info=with_id(CaptureInfo(), color), source=f"{path}#{number}")
+            info = with_id(CaptureInfo(recording=str(path)), color)
+            yield Capture(color, info=info, source=f"{path}#{number}")
     finally:
         video.release()
 
 
+def frame_rate(path: Path) -> float:
+    """A video's own, or the usual one."""
+    video = cv2.VideoCapture(str(path.resolve())) if path.suffix.lower() in VIDEO_SUFFIXES else None
+    return float((video and video.get(cv2.CAP_PROP_FPS)) or 30)
+
+
 def bag_frames(path: Path) -> Iterator[Capture]:
-    """Colour pictures, each with its depth and intrinsics if the bag has them."""
+    """Colour pictures, each with its depth, intrinsics and pose if the bag has them."""
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
 
@@ -43,15 +51,25 @@ def bag_frames(path: Path) -> Iterator[Capture]:
     ):
         roles = _roles({name: str(topic.msgtype) for name, topic in bag.topics.items()})
         latest: dict[str, Any] = {}
-        number = 0
-        for connection, _, raw in bag.messages([c for c in bag.connections if c.topic in roles]):
-            latest[roles[connection.topic]] = bag.deserialize(raw, connection.msgtype)
+        number, tree = 0, TransformTree()
+        wanted = [c for c in bag.connections if c.topic in roles or c.msgtype.endswith("TFMessage")]
+        for connection, _, raw in bag.messages(wanted):
+            message = bag.deserialize(raw, connection.msgtype)
+            if connection.topic not in roles:
+                tree.add(message, static=connection.topic.endswith("_static"))
+                continue
+            latest[roles[connection.topic]] = message
             if len(latest) < len(roles):
                 continue
             stamp = seconds(latest["color"].header.stamp)
             if "depth" in latest and abs(seconds(latest["depth"].header.stamp) - stamp) > MAX_SKEW:
                 continue
-            info = CaptureInfo(time=datetime.fromtimestamp(stamp, timezone.utc))
+            placed = tree.in_world(latest["color"].header.frame_id, stamp)
+            info = CaptureInfo(
+                time=datetime.fromtimestamp(stamp, timezone.utc),
+                recording=str(path),
+                pose=placed and Placement.of(*placed),
+            )
             capture = capture_of(
                 latest.pop("color"), latest.pop("depth", None), latest.get("info"), info
             )

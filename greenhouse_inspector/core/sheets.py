@@ -65,12 +65,17 @@ class Sheet:
 
 
 def read_sheet(
-    path: Path, columns: Mapping[str, Callable[[str], object]], required: tuple[str, ...]
+    path: Path,
+    columns: Mapping[str, Callable[[str], object]],
+    required: tuple[str, ...],
+    rest: bool = False,
 ) -> Sheet:
-    """`columns` recognise their headings, given in lower case with words parted by one space."""
+    """`columns` recognise their headings, given in lower case with words parted by one space.
+
+    With `rest`, the other columns are kept too, under their numbers.
+    """
     with blaming(path, csv.Error):
-        if path.stat().st_size > MAX_SHEET_MEGABYTES * 1e6:
-            raise InputError(f"larger than the limit of {MAX_SHEET_MEGABYTES} MB")
+        _check_size(path)
         nearest: dict[str, int] = {}
         for grid in _grids(path):
             for top, cells in enumerate(grid[:_TITLE_ROWS]):
@@ -89,9 +94,24 @@ def read_sheet(
                             "more than one column could be the "
                             f"{doubled[0].replace('_', ' ')}; keep one"
                         )
-                    return _sheet(grid, top, places)
+                    others = {str(i): i for i in range(len(cells)) if i not in places.values()}
+                    if len(cells) > 1 or not rest:
+                        return _sheet(grid, top, places | (others if rest else {}))
         absent = next((name for name in required if name not in nearest), required[0])
         raise InputError(f"no heading row names the {absent.replace('_', ' ')} column")
+
+
+def read_text(path: Path) -> str:
+    _check_size(path)
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeError as error:
+        raise InputError("not UTF-8 text; save it as 'CSV UTF-8' or as .xlsx") from error
+
+
+def _check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_SHEET_MEGABYTES * 1e6:
+        raise InputError(f"larger than the limit of {MAX_SHEET_MEGABYTES} MB")
 
 
 def text(cell: Cell) -> str:
@@ -127,10 +147,7 @@ def _grids(path: Path) -> list[list[list[Cell]]]:
                 [list(row) for row in book.get_sheet_by_name(n).to_python(skip_empty_area=False)]
                 for n in book.sheet_names
             ]
-    try:
-        content = path.read_bytes().decode("utf-8-sig")
-    except UnicodeError as error:
-        raise InputError("not UTF-8 text; save it as 'CSV UTF-8' or as .xlsx") from error
+    content = read_text(path)
     return [
         [
             list(row)

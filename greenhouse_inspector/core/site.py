@@ -1,25 +1,27 @@
-"""A greenhouse as `site.yaml` describes it: benches, and the slots on them."""
+"""A greenhouse as `site.yaml` describes it: benches or rows of trees, and their slots."""
 
 import math
 import re
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from greenhouse_inspector.core.arrays import Array
-from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.plugins import installed
 from greenhouse_inspector.core.pose import FloorPose, apply
 from greenhouse_inspector.core.resources import resource
-from greenhouse_inspector.core.settings import Settings, read_yaml
+from greenhouse_inspector.core.settings import Settings, read_yaml, unknown_name, validate
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Place = tuple[Coordinate, Coordinate, float]  # x, y, and heading in degrees
 Inset = Annotated[float, Field(ge=0, le=2)]
+TreeSize = Annotated[float, Field(ge=2, le=8)]
 PlantWidth = Annotated[float, Field(ge=0.02, le=0.5)]
 
 
@@ -41,17 +43,21 @@ class Slot(NamedTuple):
 
 
 class Bench(Settings):
-    """Its own frame has x along its length and y to the left, from the middle of its top."""
+    """Its own frame has x along its length and y to the left, from the middle of its top.
+
+    A row of trees is a bench of one row at ground level, as wide as `tree_width`.
+    """
 
     name: str = Field(min_length=1)
     centre: tuple[Coordinate, Coordinate]
     yaw_deg: float = 0.0
-    length: float = Field(gt=0, le=200)
+    length: float = Field(gt=0, le=1000)
     height: float = Field(ge=0, le=2)  # no default: the arm's clearance rests on it
     rows: int = Field(ge=1, le=20)
-    spacing: float = Field(default=0.2, ge=0.05, le=1)
+    spacing: float = Field(default=0.2, ge=0.05, le=12)
+    tree_width: float | None = Field(default=None, ge=0.3, le=12)
     aisle: Literal["left", "right", "both"] = "right"
-    crop: Literal["lettuce"] = "lettuce"
+    crop: str = Field(default="lettuce", pattern=r"^[a-z][a-z0-9_]*$")
     planted: date | None = None
     harvest_grams: float = Field(default=200, ge=20, le=600)
     leg_inset: tuple[Inset, Inset] = (0.05, 0.05)  # of the corner legs, from the end and the side
@@ -60,11 +66,15 @@ class Bench(Settings):
     def _holds_a_plant(self) -> "Bench":
         if self.columns < 1:
             raise ValueError(f"bench {self.name} is shorter than its spacing")
+        if not self.tree_width and (self.spacing > 1 or self.length > 200):
+            raise ValueError(f"bench {self.name} is over 200 m long, or its spacing over 1 m")
+        if self.tree_width and self.rows > 1:
+            raise ValueError(f"{self.name} has trees, so it is one row")
         return self
 
     @property
     def width(self) -> float:
-        return self.rows * self.spacing
+        return self.tree_width or self.rows * self.spacing
 
     @property
     def columns(self) -> int:
@@ -86,6 +96,8 @@ class Bench(Settings):
 
     def legs(self) -> Array:
         """Their tops. Those between the corners are taken to be at most 1.5 m apart."""
+        if self.tree_width:
+            return np.array([slot.position for slot in self.slots()])
         corners = self.corners(self.leg_inset)
         return np.linspace(corners[:3:2], corners[1::2], int(self.length / 1.5) + 2).reshape(-1, 3)
 
@@ -122,6 +134,9 @@ class Sowing(Settings):
     plant_width: tuple[PlantWidth, PlantWidth] = (0.15, 0.26)
     empty_share: Share = 0.04
     red_share: Share = 0.3
+    tree_size: tuple[TreeSize, TreeSize] = (2.8, 5.8)  # height plus width
+    fruit_a_tree: int = Field(default=24, ge=0, le=150)
+    rot_share: Share = 0.08
     trouble_share: Share = 0.0  # of each kind: stunted, pale and warm
     localisation_error: tuple[Share, Annotated[float, Field(ge=0, le=20)]] = (0, 0)  # m, degrees
     obstacles: tuple[tuple[Coordinate, Coordinate], ...] = ()  # people, who stand still
@@ -132,7 +147,40 @@ class Site(Settings):
     aisle_width: float = Field(default=0.9, gt=0, le=10)
     home: Place | None = None
     benches: tuple[Bench, ...] = Field(min_length=1)
+    crops: tuple[str, ...] = ()  # what to look for, if not just what grows there
     simulation: Sowing = Sowing()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_tree_rows(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("tree_rows"), list):
+            return given
+        given, rows = dict(given), []
+        for number, row in enumerate(given.pop("tree_rows"), 1):
+            with blaming(f"tree_rows.{number}"):
+                if not isinstance(row, dict) or not (row.get("tree_width") and row.get("spacing")):
+                    raise InputError("give its tree_width and its spacing")
+                usual = {"height": 0, "rows": 1, "aisle": "both", "crop": "apple"}
+                rows.append(validate(Bench, usual | row))
+        return given | {"benches": [*(given.get("benches") or ()), *rows]}
+
+    @model_validator(mode="after")
+    def _crops_are_installed(self) -> "Site":
+        for name in {*self.crops, *(b.crop for b in self.benches if not b.tree_width)}:
+            if name != "lettuce" and name not in installed():
+                raise ValueError(unknown_name("crop", name, sorted(installed())))
+        return self
+
+    @property
+    def has_trees(self) -> bool:
+        return any(bench.tree_width for bench in self.benches)
+
+    @property
+    def inspected(self) -> tuple[str, ...]:
+        """The crops that a patrol runs."""
+        grown = (bench.crop for bench in self.benches)
+        known = [name for name in grown if name == "lettuce" or name in installed()]
+        return tuple(dict.fromkeys(self.crops or ["canopy"] * self.has_trees + known))
 
     @model_validator(mode="after")
     def _benches_are_distinct(self) -> "Site":

@@ -1,5 +1,6 @@
 """The arm node: the `aim` action, closed over `detections`, driving the trajectory controller."""
 
+import time
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
@@ -29,6 +30,7 @@ from greenhouse_inspector.robot.freshness import Moment
 from greenhouse_inspector.robot.route import View
 
 CONTROLLER = "arm_controller/follow_joint_trajectory"
+_OTHER_CROPS_SECONDS = 3.0
 
 
 class ArmNode(BaseNode):
@@ -77,9 +79,9 @@ class ArmNode(BaseNode):
             JointTrajectoryPoint(
                 positions=at.tolist(),
                 velocities=[0.0] * len(at),
-                time_from_start=Duration(seconds=time).to_msg(),
+                time_from_start=Duration(seconds=elapsed).to_msg(),
             )
-            for at, time in zip(waypoints, accumulate(seconds), strict=True)
+            for at, elapsed in zip(waypoints, accumulate(seconds), strict=True)
         ]
         # On the robot's own clock, which in a slow simulator lags far behind real time.
         overdue = Moment(self.seconds, 2 * sum(seconds) + self.settings.timeouts.answer)
@@ -105,17 +107,21 @@ class ArmNode(BaseNode):
 
     def look(self) -> list[Array]:
         now = Moment(self.seconds)
+        patience = time.monotonic() + _OTHER_CROPS_SECONDS
+
+        def of_lettuce() -> Any:
+            """Other crops publish there too, and an empty message could be any crop's."""
+            fresh = self._detections.fresh("detections", now.precedes)
+            alone = self.count_publishers(self.resolve_topic_name("detections")) < 2
+            lettuce = [m for m in fresh if any(map(_is_lettuce, m.detections))]
+            return next(iter(lettuce or fresh * (alone or time.monotonic() > patience)), None)
+
         with self._detections.listening():
-            fresh = self.wait(
-                lambda: self._detections.fresh("detections", now.precedes) or None,
-                self._why_blind,
-                self._check,
-            )
-        found = fresh[0]
+            found = self.wait(of_lettuce, self._why_blind, self._check)
         middles = [
             np.array(xyz_of(one.results[0].pose.pose.position))
             for one in found.detections
-            if one.results
+            if _is_lettuce(one)
         ]
         return [middle for middle in middles if middle[2] > 0]
 
@@ -127,6 +133,10 @@ class ArmNode(BaseNode):
         for status in message.status:
             if status.name == self.resolve_topic_name("detector"):
                 self._detector_problem = None if status.level == status.OK else status.message
+
+
+def _is_lettuce(detection: Any) -> bool:
+    return bool(detection.results) and detection.results[0].hypothesis.class_id == "lettuce"
 
 
 def main() -> None:

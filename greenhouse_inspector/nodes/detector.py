@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
+from vision_msgs.msg import Detection2DArray
 
 from greenhouse_inspector.core.capture import CaptureInfo
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.crops.lettuce.crop import Measurer
-from greenhouse_inspector.crops.lettuce.plants import Plant
 from greenhouse_inspector.nodes.base import BaseNode, run_node
 from greenhouse_inspector.nodes.feeds import RGBD, Feeds
-from greenhouse_inspector.nodes.messages import point_of
+from greenhouse_inspector.nodes.messages import detection_of
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 
 _POSE_AGE = 1.0  # transforms queue up while a frame is worked on
@@ -52,25 +51,8 @@ class DetectorNode(BaseNode):
             self.diagnose(str(error))
         else:
             self.diagnose(None, provider=self._crop.segmenter.session.provider)
-            self._publisher.publish(
-                Detection2DArray(header=header, detections=[_detection(p, header) for p in plants])
-            )
-
-
-def _detection(plant: Plant, header: Any) -> Any:
-    """The pose is the plant's middle in the camera's frame, or zero where depth gives none."""
-    x0, y0, x1, y1 = plant.instance.box
-    result = ObjectHypothesisWithPose()
-    result.hypothesis.class_id, result.hypothesis.score = plant.instance.label, plant.instance.score
-    if plant.aim_point is not None:
-        result.pose.pose.position = point_of(plant.aim_point)
-    detection = Detection2D(header=header, results=[result])
-    detection.bbox.center.position.x, detection.bbox.center.position.y = (
-        (x0 + x1 - 1) / 2,
-        (y0 + y1 - 1) / 2,
-    )
-    detection.bbox.size_x, detection.bbox.size_y = float(x1 - x0), float(y1 - y0)
-    return detection
+            found = [detection_of(plant.instance, plant.aim_point, header) for plant in plants]
+            self._publisher.publish(Detection2DArray(header=header, detections=found))
 
 
 def main() -> None:

@@ -30,8 +30,14 @@ _KEPT_MESSAGES = 4
 class Feeds:
     """Keeps the last few messages of each topic, so a slow reader never builds a queue."""
 
-    def __init__(self, node: BaseNode, topics: Mapping[str, Any], qos: Any = SENSOR) -> None:
-        self._node, self._topics, self._qos = node, topics, qos
+    def __init__(
+        self,
+        node: BaseNode,
+        topics: Mapping[str, Any],
+        qos: Any = SENSOR,
+        heard: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._node, self._topics, self._qos, self._heard = node, topics, qos, heard
         self._messages: dict[str, deque[Any]] = {
             topic: deque(maxlen=_KEPT_MESSAGES) for topic in topics
         }
@@ -76,6 +82,10 @@ class Feeds:
                     return color, depth, infos[0]
         return None
 
+    def color(self) -> tuple[Any, Any, Any] | None:
+        """The newest picture of a camera that has no depth."""
+        return next(((image, None, None) for image in self.fresh(COLOR)), None)
+
     def why_no_rgbd(self, admits: Callable[[float], bool]) -> str:
         name = self._node.resolve_topic_name
         for topic in RGBD:
@@ -92,4 +102,8 @@ class Feeds:
             return capture_of(*rgbd, info)
 
     def _keeper(self, topic: str) -> Callable[[Any], None]:
-        return lambda message: self._messages[topic].append(message)
+        def keep(message: Any) -> None:
+            self._messages[topic].append(message)
+            self._heard()
+
+        return keep

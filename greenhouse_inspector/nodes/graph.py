@@ -1,6 +1,7 @@
 """The one list of nodes, which the launch files and the CLI both start. It needs no ROS."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from greenhouse_inspector.core.resources import resource
@@ -9,9 +10,10 @@ _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
 class NodeSpec(NamedTuple):
-    name: str  # its executable is <name>_node
-    module: str
+    name: str
+    module: str  # its executable is <module>_node
     sim_time: bool  # whether it needs the clock; the others are spared its messages
+    crop: str = ""  # that it runs, if it is the crop node
 
 
 ANALYSIS = (
@@ -27,6 +29,7 @@ INSPECTION = (
     NodeSpec("capture", "capture", sim_time=True),
     *ANALYSIS,
 )
+_LETTUCE_ONLY = ("detector", "phenotyping", "fresh_weight")
 # Between the makers' drivers, or Gazebo, and the rest.
 ODOMETRY = NodeSpec("odometry", "odometry", sim_time=False)
 SCAN = NodeSpec("scan", "scan", sim_time=False)
@@ -37,6 +40,13 @@ ROBOTS = {
     "builtin": (SIMULATOR, SAFETY),
     "gazebo": (GAZEBO, ODOMETRY, SCAN, SAFETY),
 }
+
+
+def inspection(crops: Iterable[str]) -> tuple[NodeSpec, ...]:
+    """Lettuce has nodes of its own, and each other crop a crop node under its name."""
+    names = list(dict.fromkeys(crops))
+    shared = [node for node in INSPECTION if "lettuce" in names or node.name not in _LETTUCE_ONLY]
+    return (*shared, *(NodeSpec(name, "crop", False, name) for name in names if name != "lettuce"))
 
 
 def large_messages() -> dict[str, str]:

@@ -2,8 +2,10 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,15 @@ from geometry_msgs.msg import Point, Pose, Quaternion, TransformStamped, Twist, 
 from greenhouse_interfaces.msg import Model, Phenotype, PhenotypeArray, Trait
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
+from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.camera import CalibrationFile, Camera
-from greenhouse_inspector.core.capture import Frame
+from greenhouse_inspector.core.capture import Capture, CaptureInfo, Frame
 from greenhouse_inspector.core.images import seconds
-from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.core.pose import from_quaternion, quaternion
+from greenhouse_inspector.core.inputs import read_frames
+from greenhouse_inspector.core.observation import Instance, Observation
+from greenhouse_inspector.core.pose import apply, from_quaternion, quaternion
 from greenhouse_inspector.core.traits import Value
 from greenhouse_inspector.robot.occupancy import FREE, OCCUPIED, UNKNOWN, Grid
 
@@ -106,19 +110,57 @@ def camera_info_of(camera: Camera, header: Any) -> Any:
     )
 
 
-def envelope_of(frame: Frame, crop: str) -> Any:
-    info = frame.info
+def frames_of(file: Any) -> Iterator[Frame]:
+    for frame in read_frames(Path(file.path), file.cloud_elevation_deg):
+        named = {"recording": file.recording} if file.recording else {}
+        yield replace(frame, info=frame.info.model_copy(update=named))
+
+
+def envelope_of(seen: Frame | Observation, crop: str) -> Any:
+    """For a frame's records, or for those of the frame that a record came from."""
+    if isinstance(seen, Observation):
+        info = CaptureInfo(id=seen.capture, time=seen.time, robot=seen.robot, patrol=seen.patrol)
+        frame = seen.frame or ""
+    else:
+        info, frame = seen.info, seen.info.pose.frame if seen.info.pose else ""
     return PhenotypeArray(
-        header=header_of(
-            info.time.timestamp() if info.time else 0, info.pose.frame if info.pose else ""
-        ),
-        source=frame.source,
+        header=header_of(info.time.timestamp() if info.time else 0, frame),
+        source=seen.source,
         capture=info.id or "",
         robot=info.robot or "",
         patrol=info.patrol or "",
         stop=info.stop or "",
         crop=crop,
     )
+
+
+def detection_of(
+    found: Instance, middle: Array | None, header: Any, track: int | None = None
+) -> Any:
+    """The pose is its middle in the header's frame, or zero where depth gives none."""
+    x0, y0, x1, y1 = found.box
+    result = ObjectHypothesisWithPose()
+    result.hypothesis.class_id, result.hypothesis.score = found.label, float(found.score)
+    if middle is not None:
+        result.pose.pose.position = point_of(middle)
+    detection = Detection2D(header=header, results=[result], id=str(track or ""))
+    centre = detection.bbox.center.position
+    centre.x, centre.y = (x0 + x1 - 1) / 2, (y0 + y1 - 1) / 2
+    detection.bbox.size_x, detection.bbox.size_y = float(x1 - x0), float(y1 - y0)
+    return detection
+
+
+def detections_of(capture: Capture, shown: Sequence[Observation], header: Any) -> Any:
+    pose, detections = capture.info.pose, []
+    to_header = (
+        np.linalg.inv(pose.matrix()) if pose and pose.frame != header.frame_id else np.eye(4)
+    )
+    for one in shown:
+        if one.box:
+            middle = apply(to_header, np.array(one.position)) if one.position else None
+            found = Instance.boxed(one.label, one.score or 1, one.box)
+            detections.append(detection_of(found, middle, header, one.track))
+    return Detection2DArray(header=header, detections=detections)
 
 
 def phenotype_of(one: Observation) -> Any:

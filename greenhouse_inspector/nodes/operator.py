@@ -3,10 +3,12 @@
 import math
 import os
 import threading
-from collections import deque
+import time
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -23,6 +25,7 @@ from std_srvs.srv import Trigger
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.plugins import installed
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client
 from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode
@@ -38,6 +41,7 @@ from greenhouse_inspector.robot.patrol import Status
 _START_SECONDS = 120
 _ANALYSIS_SECONDS = 60
 _IN_FLIGHT = 16
+_DISCOVERY_SECONDS = 0.3  # for the other crops' nodes to be heard of too
 
 
 Made = TypeVar("Made")
@@ -69,6 +73,7 @@ class Operator(BaseNode):
             "gazebo": "joint_states",
             "safety": "emergency_stop/latched",
         }
+        signs |= {name: f"debug/{name}/overlay" for name in installed()}
 
         def missing() -> list[str]:
             return [
@@ -163,9 +168,12 @@ class Operator(BaseNode):
         return heard
 
     def replay(
-        self, paths: Iterable[Path], cloud_elevation_deg: float
+        self, files: Iterable[tuple[Path, str]], cloud_elevation_deg: float
     ) -> Iterator[list[Observation] | InputError]:
-        """Announce each file on `captures`, and yield what comes back on `phenotypes`."""
+        """Announce each file on `captures`, and yield what comes back on `phenotypes`.
+
+        Each comes with the name of the recording that it is a frame of, if it is one.
+        """
         answers = self.collect(PhenotypeArray, "phenotypes", KEPT.depth)
         captures = self.on_executor(lambda: self.create_publisher(CaptureFile, "captures", KEPT))
         name = self.resolve_topic_name
@@ -177,22 +185,39 @@ class Operator(BaseNode):
             lambda: self.count_publishers(name("phenotypes")) > 0,
             f"nothing offered {name('phenotypes')}",
         )
-        waiting: list[str] = []
+        time.sleep(_DISCOVERY_SECONDS)
+        crops = self.count_publishers(name("phenotypes"))
+        sent: list[str] = []
+        answered: Counter[str] = Counter()  # by each crop, which answers in order
 
         def receive(most_left: int) -> Iterator[list[Observation] | InputError]:
-            while len(waiting) > most_left:
+            while (
+                len(sent) - (done := min(answered.values()) if len(answered) >= crops else 0)
+                > most_left
+            ):
                 self.wait(
                     lambda: bool(answers),
-                    f"no result for {waiting[0]} came on {name('phenotypes')}",
+                    f"no result for {sent[done]} came on {name('phenotypes')}",
                     timeout=_ANALYSIS_SECONDS,
                 )
-                if (answer := answers.popleft()).source in waiting:
-                    waiting.remove(answer.source)
+                answer = answers.popleft()
+                answered[answer.crop] += answer.source in sent[answered[answer.crop] :][:1]
+                if answer.source in ours:  # a crop may record a thing some frames after seeing it
                     yield InputError(answer.error) if answer.error else observations_of(answer)
 
-        for path in paths:
-            waiting.append(str(path.absolute()))
-            captures.publish(CaptureFile(path=waiting[-1], cloud_elevation_deg=cloud_elevation_deg))
+        ours: set[str] = set()
+        for (path, recording), following in pairwise(chain(files, [(Path(), None)])):
+            sent.append(str(path.absolute()))
+            ours.add(sent[-1])
+            last = following[1] != recording
+            captures.publish(
+                CaptureFile(
+                    path=sent[-1],
+                    cloud_elevation_deg=cloud_elevation_deg,
+                    recording=recording,
+                    last=last,
+                )
+            )
             yield from receive(_IN_FLIGHT)
         yield from receive(0)
 

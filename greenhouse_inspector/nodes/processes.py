@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -99,10 +99,11 @@ class Graph:
     def start(self, node: NodeSpec) -> None:
         simulated = node.sim_time and {SIMULATOR, GAZEBO} & set(self._nodes)
         timing = ["-p", "use_sim_time:=true"] if simulated else []
+        own = ["-r", f"__node:={node.crop}", "-p", f"crop:={node.crop}"] if node.crop else []
         code = f"from greenhouse_inspector.nodes.{node.module} import main; main()"
         with (self._logs / f"{node.name}.log").open("ab") as log:
             self.processes[node.name] = subprocess.Popen(
-                [sys.executable, "-c", code, *self._arguments, *timing],
+                [sys.executable, "-c", code, *self._arguments, *timing, *own],
                 env=node_environment(node) | dict(os.environ),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -118,6 +119,14 @@ class Graph:
                 last = log.read_text(errors="replace").strip().rpartition("\n")[2]
                 raise InputError(f"the {name} node ended: {last} (see {log})")
 
+    def stop(self, names: Iterable[str]) -> None:
+        group = [self.processes[name] for name in names]
+        for process in group:
+            process.terminate()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and any(process.poll() is None for process in group):
+            time.sleep(0.02)
+
     def __exit__(
         self,
         kind: type[BaseException] | None,
@@ -126,17 +135,10 @@ class Graph:
     ) -> None:
         try:
             # The patrol goes first, while the others can still hear it cancel.
-            for group in (
-                [self.processes[name] for name in {"patrol"} & set(self.processes)],
-                list(self.processes.values()),
-            ):
-                for process in group:
-                    process.terminate()
-                deadline = time.monotonic() + _GRACE_SECONDS
-                while time.monotonic() < deadline and any(
-                    process.poll() is None for process in group
-                ):
-                    time.sleep(0.02)
+            self.stop({"patrol"} & set(self.processes))
+            # And the recorder last, since crops hand over what they were still following.
+            self.stop(set(self.processes) - {"recorder"})
+            self.stop(self.processes)
         finally:
             for process in self.processes.values():
                 process.kill()

@@ -13,6 +13,7 @@ ALERTS = {
     "stunted": "much narrower than its neighbours",
     "paling": "yellower than its neighbours of the same colour",
     "warm": "warmer than its neighbours",
+    "pest": "a pest or a disease was found here",
 }
 NEEDS = ("x", "y", "cohort", "round", "missing", "size", "greenness", "celsius")
 _NEIGHBOURS = 12

@@ -6,10 +6,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from greenhouse_inspector.core.errors import InputError, blaming
-from greenhouse_inspector.core.traits import for_people
-from greenhouse_inspector.crops.lettuce.traits import TRAITS
+from greenhouse_inspector.core.traits import WORD, for_people
 from greenhouse_inspector.records.database import Row
-from greenhouse_inspector.records.reading import WORD, of_patrol, placeless, trait_names
+from greenhouse_inspector.records.reading import of_patrol, placeless, stored_traits, trait_names
 from greenhouse_inspector.records.store import Store
 
 _PLANT = (
@@ -36,9 +35,6 @@ def export(
     store: Store, path: Path, patrol: str | None = None, long: bool = False, sightings: bool = False
 ) -> None:
     """One row for each plant and patrol or, with `sightings`, for each plant and capture."""
-    writers = {".csv": _write_csv, ".parquet": _write_parquet}
-    if path.suffix.lower() not in writers:
-        raise InputError(f"{path}: the name must end in .csv or .parquet")
     if patrol and not (store.captures(patrol) or store.stops(patrol)):
         raise InputError(f"{store.name}: no results of patrol '{patrol}'")
     found = (
@@ -47,8 +43,25 @@ def export(
         else chain(of_patrol(store, patrol), placeless(store, patrol))
     )
     identity = _SIGHTING if sightings else _PLANT
-    units = {name: trait.unit for name, trait in TRAITS.items()} | trait_names(store)
-    table = _long(found, identity) if long else _wide(found, identity, units)
+    units = stored_traits(store) | trait_names(store)
+    write_table(_long(found, identity) if long else _wide(found, identity, units), path)
+
+
+def write_rows(rows: Sequence[Row], path: Path, headings: Mapping[str, str] | None = None) -> None:
+    """A short table. Its columns take their types from their cells, and numbers are rounded."""
+    kinds = {
+        name: next((type(r[name]) for r in rows if r[name] is not None), str) for name in rows[0]
+    }
+    cells = ([round(c, 3) if isinstance(c, float) else c for c in row.values()] for row in rows)
+    write_table(
+        ({(headings or {}).get(name, name): kind for name, kind in kinds.items()}, cells), path
+    )
+
+
+def write_table(table: Table, path: Path) -> None:
+    writers = {".csv": _write_csv, ".parquet": _write_parquet}
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: the name must end in .csv or .parquet")
     partial = path.with_name(f".{path.name}.part")
     try:
         with blaming(path):
@@ -128,7 +141,8 @@ def _write_parquet(table: Table, path: Path) -> None:
     headings, rows = table
     kinds = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
     plain = pyarrow.schema((name, kinds[kind]) for name, kind in headings.items())
-    timed = plain.set(0, pyarrow.field("time", pyarrow.timestamp("us", "UTC")))
+    moment = pyarrow.field("time", pyarrow.timestamp("us", "UTC"))
+    timed = pyarrow.schema(moment if field.name == "time" else field for field in plain)
     with parquet.ParquetWriter(path, timed) as writer:
         while batch := list(islice(rows, 50_000)):
             writer.write_table(

@@ -28,7 +28,7 @@ def sighting(store: Store, capture: str, crop: str, index: int) -> Observation |
 
 def capture_folder(workspace: Workspace, seen: Observation) -> Path | None:
     places = workspace.captures / seen.capture, Path(seen.source)
-    return next((place for place in places if (place / "camera.yaml").is_file()), None)
+    return next((place for place in places if any(place.glob("color.*"))), None)
 
 
 def plant_cloud(store: Store, workspace: Workspace, name: str, patrol: str | None = None) -> bytes:
@@ -41,7 +41,9 @@ def plant_cloud(store: Store, workspace: Workspace, name: str, patrol: str | Non
         raise InputError(f"no plant or planted slot is named '{name}'")
     for one in reversed(of_plant(store, plant)):
         seen = sighting(store, one["capture"], one["crop"], one["index"])
-        if patrol not in (None, one["patrol"]) or not (seen and seen.box):
+        if patrol not in (None, one["patrol"]) or not (
+            seen and seen.box and seen.crop == "lettuce"
+        ):
             continue
         if not (folder := capture_folder(workspace, seen)):
             continue
@@ -93,7 +95,7 @@ def delete_pictures(workspace: Workspace, capture: str) -> None:
 def _files_of(workspace: Workspace, capture: str) -> list[Path]:
     if not capture.replace("-", "").replace("_", "").isalnum():  # it came from a topic
         return []
-    files = *(workspace.captures / capture).glob("*"), workspace.overlays / f"{capture}.jpg"
+    files = *(workspace.captures / capture).glob("*"), *workspace.overlays.glob(f"{capture}.*")
     return [file for file in files if file.is_file()]
 
 

@@ -8,13 +8,16 @@ from sqlalchemy import ColumnElement, case, exists, func, select
 from ulid import ULID
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.crop import crop_named
+from greenhouse_inspector.core.plugins import installed
 from greenhouse_inspector.core.site import Bench, split_slot
+from greenhouse_inspector.core.traits import WORD, Trait
+from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.records.alerts import NEEDS, find_alerts
 from greenhouse_inspector.records.database import Row
 from greenhouse_inspector.records.schema import analyses, measurements, observations, plants, stops
 from greenhouse_inspector.records.store import Store, iso_time
 
-WORD = "word"  # the unit of a trait whose values are words
 _m, _p = measurements.c, plants.c
 _OWN_COLUMNS = {"fresh_weight": "weight", "diameter": "size", "leaf_temperature": "celsius"}
 _PUBLIC = _m[
@@ -129,12 +132,35 @@ def trait_names(store: Store) -> dict[str, str]:
     same = (_m.round == _p.round) & (_m.lineage == _p.lineage)
     for row in store.rows(select(_p.crop).distinct()):
         query = select(_m.traits).select_from(plants).join(measurements, same)
-        for one in store.rows(query.where(_p.crop == row["crop"], ~_p.missing).limit(40)):
-            names |= {
-                name: WORD if isinstance(t["value"], str) else t["unit"]
-                for name, t in one["traits"].items()
-            }
+        names |= _units(store.rows(query.where(_p.crop == row["crop"], ~_p.missing).limit(40)))
     return names
+
+
+def stored_traits(store: Store) -> dict[str, str]:
+    """Every trait of every crop in the store, with its unit. Lettuce's, if there is none."""
+    names: dict[str, str] = {}
+    crops = [row["crop"] for row in store.rows(select(analyses.c.crop).distinct())] or ["lettuce"]
+    for crop in sorted(crops, key=lambda name: (name != "lettuce", name)):
+        if declared := declared_traits(crop):
+            names |= {name: trait.unit for name, trait in declared.items()}
+        else:
+            query = select(observations.c.traits).join(
+                analyses, analyses.c.id == observations.c.analysis
+            )
+            names |= _units(store.rows(query.where(analyses.c.crop == crop)))
+    return names
+
+
+def declared_traits(crop: str) -> Mapping[str, Trait]:
+    """None for a crop that is not installed on this machine."""
+    if crop == "lettuce":  # without loading its models' libraries
+        return TRAITS
+    return crop_named(crop).traits if crop in installed() else {}
+
+
+def _units(rows: Sequence[Row]) -> dict[str, str]:
+    traits = (pair for row in rows for pair in row["traits"].items())
+    return {name: WORD if isinstance(t["value"], str) else t["unit"] for name, t in traits}
 
 
 def _started(patrol: str) -> str | None:

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta, timezone
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
@@ -28,7 +28,7 @@ _PLANTED = "planted-"
 
 class Store(Database):
     def add(self, found: Sequence[Observation], current: bool = False) -> None:
-        """Each capture's observations must come together. Other models add a revision.
+        """A capture's records may come in several parts. Other models add a revision.
 
         A revision that is already stored is left alone, unless `current` brings it to the front.
         """
@@ -64,6 +64,12 @@ class Store(Database):
         query = select(_a.capture).where(*[_a.patrol == patrol] * bool(patrol))
         return {row["capture"] for row in self.rows(query)}
 
+    def count(self, patrol: str) -> int:
+        query = select(func.count().label("n")).join_from(
+            observations, analyses, _o.analysis == _a.id
+        )
+        return int(self.rows(query.where(_a.patrol == patrol, _a.current))[0]["n"])
+
     def add_stops(self, outcomes: Iterable[Mapping[str, Any]]) -> None:
         """A resumed patrol replaces a stop's outcome, but a late message never undoes `done`."""
         with self.writing() as (connection, revision):
@@ -78,6 +84,11 @@ class Store(Database):
     def benches(self) -> dict[str, Bench]:
         rows = self.rows(benches.select().order_by(benches.c.name))
         return {row["name"]: Bench.model_validate(row["settings"]) for row in rows}
+
+    def add_benches(self, given: Sequence[Bench]) -> None:
+        """Those of a capture, which may be older than what is known."""
+        known = self.benches() if given else {}
+        self.set_benches([bench for bench in given if bench.name not in known])
 
     def set_benches(self, given: Iterable[Bench]) -> None:
         """A bench's planting date counts as a replanting, and corrects any later one so made."""
@@ -146,9 +157,16 @@ def _add(
     capture = {"of_capture": first["capture"], "of_crop": first["crop"]}
     earlier = fetch(connection, _REVISIONS, **capture)
     same = next((one for one in earlier if one["models"] == models), None)
-    if same and (same["current"] or not current):
-        return []
     keys: list[Key] = []
+    if same:
+        stored = set(connection.scalars(select(_o.index).where(_o.analysis == same["id"])))
+        if late := [one for one in records if one["index"] not in stored]:
+            keys += _insert(connection, tracker, same["id"], late)
+            connection.execute(
+                analyses.update().where(_a.id == same["id"]).values(revision=revision)
+            )
+        if same["current"] or not current:
+            return keys
     if earlier:
         connection.execute(analyses.update().where(_SAME_CAPTURE).values(current=False), capture)
         theirs = select(_o.round, _o.lineage).where(_o.analysis.in_(one["id"] for one in earlier))
@@ -159,12 +177,17 @@ def _add(
         return keys
     analysis = {name: first[name] for name in _a.keys() if name in first} | {"models": models}  # noqa: SIM118
     number = connection.execute(_INSERT_ANALYSIS, analysis | front).inserted_primary_key[0]  # type: ignore[index]
+    return keys + _insert(connection, tracker, number, records)
+
+
+def _insert(
+    connection: Connection, tracker: Tracker, analysis: int, records: list[Row]
+) -> list[Key]:
     tracker.place(records)
     names = _o.keys()
-    rows = [{name: one.get(name) for name in names} | {"analysis": number} for one in records]
+    rows = [{name: one.get(name) for name in names} | {"analysis": analysis} for one in records]
     connection.execute(_INSERT_OBSERVATIONS, rows)
-    keys += [(one["round"], one["lineage"]) for one in records if one.get("lineage")]
-    return keys
+    return [(one["round"], one["lineage"]) for one in records if one.get("lineage")]
 
 
 def _put_event(connection: Connection, revision: int, event: Event, undone: bool) -> None:

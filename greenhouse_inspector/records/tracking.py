@@ -18,9 +18,10 @@ from sqlalchemy import bindparam, select
 from greenhouse_inspector.core.site import split_slot
 from greenhouse_inspector.records.database import Connection, Row, fetch, put
 from greenhouse_inspector.records.events import Event, onward, origin
-from greenhouse_inspector.records.identity import first_seen, match_positions, plant_id
+from greenhouse_inspector.records.identity import first_seen, plant_id
 from greenhouse_inspector.records.merging import merge, tells_anything, value_of
 from greenhouse_inspector.records.schema import analyses, events, measurements, observations, plants
+from greenhouse_inspector.vision.matching import match_positions
 
 Key = tuple[str, str]  # round and lineage
 _BATCH = 400
@@ -59,7 +60,12 @@ class Tracker:
         if any(one["slot"] for one in records):
             for one in placed:
                 one["lineage"] = one["slot"] and self._lineage(one["crop"], one["slot"], time)
-        elif loose := [one for one in placed if one["frame"] == "map"]:
+        # What a crop followed for itself, such as a fruit, is counted and is no plant.
+        elif loose := [
+            one
+            for one in placed
+            if one["frame"] == "map" and one["track"] is None and "not_followed" not in one["flags"]
+        ]:
             self._place_by_position(loose)
         day = datetime.fromtimestamp(time, timezone.utc).date().isoformat()
         for one in placed:

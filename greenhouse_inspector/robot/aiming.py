@@ -133,6 +133,8 @@ class Aimer:
             path, flags = self._reach.to_slot(slot, self._hardware.joints(), base, target)
             self._move(path)
             self._hardware.settle(self._settings.settle_seconds)
+            if slot.bench.crop != "lettuce":  # only a head has a middle to home in on
+                return Aimed(move, flags)
             camera = base @ self._arm.forward(self._hardware.joints())
             middles = [apply(camera, middle) for middle in self._hardware.look()]
             nearest = min(middles, key=lambda m: math.dist(m[:2], slot.position[:2]), default=None)

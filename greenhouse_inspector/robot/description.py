@@ -43,6 +43,8 @@ def expand(hardware: HardwareSettings, gazebo: bool = False) -> str:
     arguments = {name: " ".join(map(str, mount)) for name, mount in mounts.items()} | {
         "arm": str(hardware.arm).lower(),
         "arm_plugin": hardware.arm_plugin,
+        "base": hardware.base,
+        "camera": hardware.camera,
         "gazebo": str(gazebo).lower(),
     }
     with blaming(hardware.urdf, Exception):

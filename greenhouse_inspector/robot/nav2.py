@@ -38,10 +38,10 @@ def nav2_parameters(
             f"there are parameters for mppi or dwb on {' or '.join(_RELEASES)}, "
             f"not for {controller} on {release}"
         )
-    ranger = hardware.base.startswith("ranger")
-    names = ["common", release, controller, *["ranger"] * ranger]
+    steered = not hardware.slides
+    names = ["common", release, controller, *["steered"] * steered]
     layers = [_read(resource(f"config/nav2/{name}.yaml")) for name in names]
-    layers += [{"controller_server": {"FollowPath": _WITHOUT_SLIDING[controller]}}] * ranger
+    layers += [{"controller_server": {"FollowPath": _WITHOUT_SLIDING[controller]}}] * steered
     merged: dict[str, Any] = {name: {} for name in _UNCONFIGURED}
     for layer in (*layers, *map(_read, changes)):
         merged = _laid_over(merged, layer)

@@ -16,7 +16,9 @@ _FIELDS = {"gemini_336l": (88.0, 56.0), "gemini_335": (84.0, 53.0), "d435i": (68
 
 class HardwareSettings(Settings):
     urdf: Path = resource("urdf/inspector.urdf.xacro")
-    base: Literal["scout_mini_omni", "ranger_mini_v2", "ranger_mini_v3", "none"] = "scout_mini_omni"
+    base: Literal["scout_mini_omni", "ranger_mini_v2", "ranger_mini_v3", "bunker", "none"] = (
+        "scout_mini_omni"
+    )
     can_port: str = "can0"
     lidar: Literal["n10p", "none"] = "n10p"
     lidar_port: str = "/dev/ttyUSB0"
@@ -28,6 +30,11 @@ class HardwareSettings(Settings):
     camera_mount: Mount = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     thermal_mount: Mount = (0.0, 0.05, 0.0, 0.0, 0.0, 0.0)
     head_mount: Mount = (0.0, 0.27, 1.9, 0.0, 1.05, 1.5708)
+
+    @property
+    def slides(self) -> bool:
+        """Whether the base can move sideways while it turns."""
+        return not self.base.startswith(("ranger", "bunker"))
 
     @property
     def field_deg(self) -> tuple[float, float]:

@@ -23,6 +23,7 @@ from greenhouse_inspector.robot.motion import room
 from greenhouse_inspector.robot.route import Route, Stop, View, aisle_side, home_of, in_aisle
 from greenhouse_inspector.robot.scara import Scara
 from greenhouse_inspector.robot.settings import ArmSettings, SurveySettings
+from greenhouse_inspector.robot.tree_survey import tree_stops
 
 _ALONG = np.linspace(-1.5, 1.5, 151)
 _PARKING = 0.07  # of the arm's reach that is kept to make up for where the base stops
@@ -60,6 +61,7 @@ class Surveyor:
         arm: ArmSettings,
     ) -> None:
         self._description, self._settings, self._arm = description, settings, arm
+        self._field_deg = field_deg
         self._half_field = np.tan(np.radians(field_deg) / 2)
         self._half_thermal = np.tan(np.radians(settings.thermal_field_deg) / 2)
         self._thermal = np.linalg.inv(description.pose_of(CAMERA_FRAME)) @ description.pose_of(
@@ -88,7 +90,7 @@ class Surveyor:
         chosen = {site.slot(name).name for name in slots}
         aisles: list[tuple[Array, list[_Wanted]]] = []
         unseen: list[str] = []
-        for bench, side in product(site.benches, (-1, 1)):
+        for bench, side in product((b for b in site.benches if not b.tree_width), (-1, 1)):
             served = [slot for slot in bench.slots() if aisle_side(slot) == side]
             if not (served := [slot for slot in served if not chosen or slot.name in chosen]):
                 continue
@@ -111,6 +113,8 @@ class Surveyor:
             if run and math.dist(here, run[-1].at[:2]) < math.dist(here, run[0].at[:2]):
                 run.reverse()
             stops += run
+        start = stops[-1].pose if stops else home_of(site)
+        stops += tree_stops(site, self._description, self._field_deg, chosen, start)
         if not stops:
             raise InputError("the camera sees no slot well; check the benches' height and aisles")
         return Survey(Route(stops=tuple(stops)), unseen)

@@ -14,7 +14,7 @@ from greenhouse_inspector.robot.description import CAMERA_FRAME, THERMAL_FRAME
 from greenhouse_inspector.robot.journal import Journal
 from greenhouse_inspector.robot.patrol import Patrol
 from greenhouse_inspector.robot.settings import RobotSettings
-from greenhouse_inspector.sim.sensors import COLOR_CAMERA, HUMIDITY, LIGHT_LUX, THERMAL_CAMERA
+from greenhouse_inspector.sim.sensors import HUMIDITY, LIGHT_LUX, THERMAL_CAMERA
 from greenhouse_inspector.sim.world import World
 
 FRAME_SECONDS = 0.25  # waiting for a picture and what is found in it
@@ -87,4 +87,4 @@ class DirectRobot:
         placed = info.seen_from(
             self._world.map_error @ self._world.pose_of(CAMERA_FRAME), self._world.site
         )
-        return Capture(exposure.color, exposure.depth, COLOR_CAMERA, thermal, info=placed)
+        return Capture(exposure.color, exposure.depth, self._world.camera, thermal, info=placed)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement
@@ -11,14 +12,15 @@ import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pictures import write_picture
-from greenhouse_inspector.core.pose import FloorPose
+from greenhouse_inspector.core.pose import FloorPose, from_xyz_rpy
 from greenhouse_inspector.core.site import Site
 from greenhouse_inspector.robot.description import expand
 from greenhouse_inspector.robot.route import home_of
 from greenhouse_inspector.robot.settings import HardwareSettings
 from greenhouse_inspector.sim.mesh import Mesh
 from greenhouse_inspector.sim.plants import LEAF_GRID
-from greenhouse_inspector.sim.scene import AIR_CELSIUS, holes, sow, structure
+from greenhouse_inspector.sim.scene import AIR_CELSIUS, SOIL, Box, holes, sow, structure
+from greenhouse_inspector.sim.trees import TRUNK_HEIGHT, TRUNK_WIDTH, plant_trees
 
 # Gazebo rounds an object's temperature to 2.57 K, so the world holds it stretched.
 _THERMAL_ZERO, _THERMAL_STRETCH = 285.0, 25.7
@@ -33,6 +35,8 @@ def true_kelvin(stretched: Array) -> Array:
 def write_world(
     site: Site, seed: int, hardware: HardwareSettings, speed: float, folder: Path
 ) -> Path:
+    trees = plant_trees(site, seed)
+    trunks = [_trunk(site.slot(tree.slot).position) for tree, _ in trees]
     world = _tree(
         root := Element("sdf", version="1.10"),
         "world",
@@ -52,12 +56,15 @@ def write_world(
                 *map(_system, ("Physics", "UserCommands", "SceneBroadcaster", "Contact")),
                 _system("Sensors", render_engine="ogre2"),
             ],
-            "model": [_floor_and_benches(site, kind) for kind in ("floor", "rest")],
+            "model": [
+                _floor_and_benches(structure(site) + trunks, kind) for kind in ("floor", "rest")
+            ],
         },
     )
     crop = [mesh for _, mesh in sow(site, seed)]
     visuals = [_plant(mesh, folder / f"plant{number}") for number, mesh in enumerate(crop)]
-    for number, bench in enumerate(site.benches):
+    visuals += [_tree_visual(mesh, folder / f"tree{tree.number}") for tree, mesh in trees]
+    for number, bench in enumerate(bench for bench in site.benches if not bench.tree_width):
         _write_obj(mesh := holes(bench), None, path := folder / f"holes{number}.obj")
         shape = {"mesh": {"uri": path.as_uri()}}
         visuals.append(_visual(path.stem, shape, _paint(mesh.colors[0]), AIR_CELSIUS))
@@ -71,9 +78,9 @@ def write_world(
     return path
 
 
-def _floor_and_benches(site: Site, kind: str) -> dict[str, Any]:
+def _floor_and_benches(boxes: Sequence[Box], kind: str) -> dict[str, Any]:
     """All but the floor reports on `contact` when the robot touches it."""
-    chosen = [box for box in structure(site) if (box.kind == "floor") == (kind == "floor")]
+    chosen = [box for box in boxes if (box.kind == "floor") == (kind == "floor")]
     collisions, visuals = [], []
     for number, box in enumerate(chosen):
         shape = {"box": {"size": box.size}}
@@ -97,10 +104,40 @@ def _plant(mesh: Mesh, stem: Path) -> dict[str, Any]:
     across = math.ceil(math.sqrt(len(leaves)))
     tiles = np.resize(leaves, (across, across, rows, columns, 3)).swapaxes(1, 2)
     atlas = tiles.reshape(across * rows, across * columns, 3)
-    picture = cv2.convertScaleAbs(atlas[..., ::-1], alpha=255)
-    write_picture(texture := stem.with_suffix(".png"), picture)
     leaf, row, column = np.indices(leaves.shape[:3]).reshape(3, -1)
     texels = np.stack([leaf % across * columns + column, leaf // across * rows + row], axis=1)
+    return _textured(mesh, atlas, texels, stem)
+
+
+def _tree_visual(mesh: Mesh, stem: Path) -> dict[str, Any]:
+    """Each face gets vertices of its own, and one texel of a palette."""
+    corners = mesh.faces.ravel()
+    shades = np.rint(np.clip(mesh.colors[mesh.faces].mean(axis=1), 0, 1) * 31).astype(np.int32)
+    codes, chosen = np.unique(shades @ (1024, 32, 1), return_inverse=True)
+    side = math.ceil(math.sqrt(len(codes)))
+    palette = np.resize(np.stack(np.unravel_index(codes, (32,) * 3), axis=1) / 31, (side, side, 3))
+    apart = replace(
+        mesh,
+        vertices=mesh.vertices[corners],
+        normals=mesh.normals[corners],
+        faces=np.arange(len(corners)).reshape(-1, 3),
+    )
+    return _textured(
+        apart, palette, np.stack([chosen % side, chosen // side], 1).repeat(3, 0), stem
+    )
+
+
+def _trunk(foot: Array) -> Box:
+    """For the lidar to see and the robot to touch. It is hidden inside the drawn one."""
+    side = 0.6 * TRUNK_WIDTH
+    return Box(
+        "trunk", from_xyz_rpy((*foot[:2], TRUNK_HEIGHT / 2)), (side, side, TRUNK_HEIGHT), SOIL
+    )
+
+
+def _textured(mesh: Mesh, atlas: Array, texels: Array, stem: Path) -> dict[str, Any]:
+    picture = cv2.convertScaleAbs(atlas[..., ::-1], alpha=255)
+    write_picture(texture := stem.with_suffix(".png"), picture)
     places = (texels + 0.5) / atlas.shape[1::-1] * (1, -1) + (0, 1)
     _write_obj(mesh, places, shape := stem.with_suffix(".obj"))
     surface = {"albedo_map": texture.as_uri(), "metalness": 0, "roughness": 1}

@@ -15,8 +15,8 @@ _MARGIN = 0.05
 
 
 class Planner:
-    def __init__(self, grid: Grid, footprint: tuple[float, float]) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, footprint: tuple[float, float], slides: bool) -> None:
+        self._grid, self._slides = grid, slides
         self._room = grid.room()
         self._free = self._room > max(footprint) / 2 + _MARGIN
         self._turning_room = math.hypot(*footprint) / 2 + 2 * _MARGIN
@@ -27,6 +27,8 @@ class Planner:
         cells = self._grid.cell(ends)
         if not self._grid.holds(cells) or not self._free[tuple(cells[1])]:
             raise Refused("the goal is occupied or off the map")
+        if not self._slides:
+            return _steered(start, self._legs(ends[0], ends[1]), goal.yaw)
         if abs(wrap(goal.yaw - start.yaw)) < 0.2:
             return [FloorPose(x, y, goal.yaw) for x, y in self._legs(ends[0], ends[1])]
         roomy = self._grid.centre(np.argwhere(self._room > self._turning_room))
@@ -71,3 +73,17 @@ class Planner:
         while trail[-1] != last:
             trail.append(previous[trail[-1]])
         return np.stack(np.unravel_index(trail, shape), axis=1)
+
+
+def _steered(start: FloorPose, corners: list[Array], last_yaw: float) -> list[FloorPose]:
+    """It turns on the spot to face each leg, unless a little steering will do."""
+    poses = [start]
+    for x, y in corners:
+        here = poses[-1]
+        bearing = math.atan2(y - here.y, x - here.x)
+        if math.dist(here[:2], (x, y)) > 0.15 and abs(wrap(bearing - here.yaw)) > 0.2:
+            poses.append(here._replace(yaw=bearing))
+        poses.append(FloorPose(x, y, poses[-1].yaw))
+    if abs(wrap(last_yaw - poses[-1].yaw)) < 0.2:
+        return [*poses[1:-1], poses[-1]._replace(yaw=last_yaw)]
+    return [*poses[1:], poses[-1]._replace(yaw=last_yaw)]

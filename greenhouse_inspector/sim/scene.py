@@ -13,11 +13,13 @@ from greenhouse_inspector.core.site import Bench, Site, Slot, Sowing
 from greenhouse_inspector.robot.occupancy import LEG_WIDTH, walls
 from greenhouse_inspector.sim.mesh import Mesh, boxes, discs, join
 from greenhouse_inspector.sim.plants import BUTTERHEAD, RED_LOLLO, grow, typical_height
+from greenhouse_inspector.sim.trees import MAX_TREES, plant_trees
 
 AIR_CELSIUS = 22.0
 BOARD_CELSIUS = 26.0
 MAX_SLOTS = 4000
 TROUBLES = ("stunted", "paling", "warm")
+GRASS, SOIL = (0.3, 0.42, 0.18), (0.36, 0.29, 0.21)
 _BOARD_THICKNESS = 0.1
 _CHLOROTIC = np.array([0.72, 0.72, 0.34])
 
@@ -53,6 +55,13 @@ class Scene:
 
 
 def check_size(site: Site) -> None:
+    for bench in site.benches:
+        if not bench.tree_width and bench.crop != "lettuce":
+            raise InputError(
+                f"the simulator grows lettuce and trees, and {bench.name} has {bench.crop}"
+            )
+    if (trees := sum(bench.columns for bench in site.benches if bench.tree_width)) > MAX_TREES:
+        raise InputError(f"the site has {trees} trees, and the simulator grows up to {MAX_TREES}")
     if (slots := sum(bench.rows * bench.columns for bench in site.benches)) > MAX_SLOTS:
         raise InputError(f"the site has {slots} slots, and the simulator grows up to {MAX_SLOTS}")
 
@@ -64,7 +73,8 @@ def build_scene(site: Site, seed: int, growth: float = 1.0, gone: Collection[str
         boxes(np.zeros(3), box.size, np.array(box.color), box.celsius, box.grain).moved(box.pose)
         for box in structure(site)
     ]
-    parts += [*map(holes, site.benches), *(mesh for _, mesh in crop)]
+    parts += [holes(bench) for bench in site.benches if not bench.tree_width]
+    parts += [mesh for _, mesh in (*crop, *plant_trees(site, seed))]
     return Scene(join(parts), {plant.slot: plant for plant, _ in crop})
 
 
@@ -73,7 +83,7 @@ def sow(site: Site, seed: int, growth: float = 1.0) -> list[tuple[TruePlant, Mes
     crop: list[tuple[TruePlant, Mesh]] = []
     for index, slot in enumerate(site.slots.values()):
         rng = np.random.default_rng([seed, 2, index])
-        if rng.random() >= site.simulation.empty_share:
+        if not slot.bench.tree_width and rng.random() >= site.simulation.empty_share:
             crop.append(_plant(site.simulation, slot, len(crop) + 1, growth, rng))
     return crop
 
@@ -82,11 +92,15 @@ def structure(site: Site) -> list[Box]:
     low, high = walls(site)
     middle, (long, wide) = (low + high) / 2, (high - low + 0.1).tolist()
     concrete = 0.42, 0.41, 0.39
-    parts = [Box("floor", from_xyz_rpy((*middle, -0.05)), (400, 400, 0.1), concrete, grain=0.06)]
+    floor, grain = (GRASS, 0.15) if site.has_trees else (concrete, 0.06)
+    parts = [Box("floor", from_xyz_rpy((*middle, -0.05)), (400, 400, 0.1), floor, grain=grain)]
     for x, y in ((-1, 0), (1, 0), (0, -1), (0, 1)):
         at = from_xyz_rpy((middle[0] + x * long / 2, middle[1] + y * wide / 2, 0.3))
         parts.append(Box("wall", at, (0.1 if x else long, 0.1 if y else wide, 0.6), concrete))
     for bench in site.benches:
+        if bench.tree_width:
+            parts.append(Box("floor", bench.pose, (bench.length, 1.2, 0.004), SOIL, grain=0.15))
+            continue
         top = bench.pose @ from_xyz_rpy((0, 0, -_BOARD_THICKNESS / 2))
         size = bench.length, bench.width, _BOARD_THICKNESS
         parts.append(Box("bench", top, size, (0.84, 0.85, 0.84), BOARD_CELSIUS, 0.015))

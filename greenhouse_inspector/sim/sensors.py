@@ -11,6 +11,7 @@ from greenhouse_inspector.core.depth import to_metres, to_millimetres
 from greenhouse_inspector.sim.render import Renderer
 
 COLOR_CAMERA = Camera(1280, 800, 645.193, 645.193, 643.682, 347.782)
+D435I_CAMERA = Camera(1280, 720, 912.0, 912.0, 639.5, 359.5)
 THERMAL_CAMERA = Camera(640, 512, 520.0, 520.0, 319.5, 255.5)
 HUMIDITY = 0.68
 LIGHT_LUX = 14_000.0
@@ -26,6 +27,10 @@ class Exposure:
     color: Array
     depth: Array
     owners: Array  # the truth, for scoring only
+
+
+def color_camera(model: str) -> Camera:
+    return D435I_CAMERA if model == "d435i" else COLOR_CAMERA
 
 
 def expose(

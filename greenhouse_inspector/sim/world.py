@@ -19,7 +19,7 @@ from greenhouse_inspector.robot.settings import TOP_SPEED, RobotSettings
 from greenhouse_inspector.sim.planner import Planner
 from greenhouse_inspector.sim.render import Light, Renderer
 from greenhouse_inspector.sim.scene import Scene, build_scene, structure
-from greenhouse_inspector.sim.sensors import Exposure, expose, thermal_counts
+from greenhouse_inspector.sim.sensors import Exposure, color_camera, expose, thermal_counts
 
 ACCELERATION = 0.5
 TURN_SPEED = 0.6
@@ -63,6 +63,7 @@ class World:
     def __init__(self, site: Site, seed: int, robot: RobotSettings | None = None) -> None:
         robot = robot or RobotSettings()
         self.site, self._seed, self.description = site, seed, Description(robot.hardware)
+        self.camera, self._slides = color_camera(robot.hardware.camera), robot.hardware.slides
         self.joint_names = [joint.name for joint in self.description.arm_joints]
         self.rng = np.random.default_rng([seed, 1])
         self.seconds = 0.0
@@ -86,7 +87,7 @@ class World:
             if box.kind == "person":
                 corners = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) * box.size[:2] / 2
                 grid.cells[grid.inside(box.pose[:2, 3] + corners)] = OCCUPIED
-        return Planner(grid, self.description.footprint)
+        return Planner(grid, self.description.footprint, self._slides)
 
     @property
     def base_pose(self) -> FloorPose:
@@ -128,7 +129,7 @@ class World:
         return np.asarray(self.base_pose.matrix() @ self.description.pose_of(link, positions))
 
     def expose(self) -> Exposure:
-        return expose(self.renderer, self.pose_of(CAMERA_FRAME), self.rng)
+        return expose(self.renderer, self.pose_of(CAMERA_FRAME), self.rng, self.camera)
 
     def thermal(self) -> Array:
         return thermal_counts(self.renderer, self.pose_of(THERMAL_FRAME), self.rng)

@@ -1,4 +1,4 @@
-"""Model-labelled masks for plants that people marked only with a box."""
+"""Model-labelled masks for things that people marked only with a box."""
 
 from functools import cache
 from typing import Any
@@ -8,8 +8,10 @@ import numpy as np
 import torch
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.training.loop import best_device, has_half
 
 SAM = "facebook/sam-vit-base"
+SAM_SIDE = 1024
 
 
 @cache
@@ -20,18 +22,30 @@ def _sam() -> tuple[Any, Any]:
 
 
 def masks_from_boxes(color: Array, boxes: list[Array]) -> list[Array]:
-    model, processor = _sam()
+    """The boxes are shares of the picture."""
     pixels = np.array(boxes) * np.tile(color.shape[1::-1], 2)
-    given = processor(color[..., ::-1].copy(), input_boxes=[pixels.tolist()], return_tensors="pt")
-    with torch.no_grad(), torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-        logits = model(**given, multimask_output=False).pred_masks.float()
+    return [solid(mask) for mask in prompted_masks(color, pixels)]
+
+
+def prompted_masks(color: Array, boxes: Array, points: Array | None = None) -> list[Array]:
+    """For each box in pixels, and each one's points on the thing itself if they are given."""
+    model, processor = _sam()
+    more = {} if points is None else {"input_points": [points.tolist()]}
+    rgb = color[..., ::-1].copy()
+    given = processor(rgb, input_boxes=[boxes.tolist()], return_tensors="pt", **more)
+    device = best_device()
+    with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=has_half(device)):
+        inputs = {
+            name: part.float().to(device) for name, part in given.items() if "size" not in name
+        }
+        logits = model.to(device)(**inputs, multimask_output=False).pred_masks.float().cpu()
     masks = processor.post_process_masks(
         logits, given["original_sizes"], given["reshaped_input_sizes"]
     )
-    return [_solid(mask[0].numpy()) for mask in masks[0]]
+    return [mask[0].numpy() for mask in masks[0]]
 
 
-def _solid(mask: Array) -> Array:
+def solid(mask: Array) -> Array:
     """SAM leaves specks around frilly heads, and holes in their shadows."""
     outlines, _ = cv2.findContours(
         mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE

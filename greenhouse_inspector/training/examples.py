@@ -1,23 +1,30 @@
 """Real and rendered pictures with a plant number in each pixel, kept on disk between runs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
+from rich.console import Console
 from rich.progress import track
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pictures import read_picture, write_picture
 from greenhouse_inspector.sim.random_scenes import patrol_views, random_views
-from greenhouse_inspector.training.labels import Labelled
+from greenhouse_inspector.training.sets.labelled import Labelled
 
 _RENDER_SIZE = (560, 420)
 _PATROL_SIZE = (512, 256)
 _VIEWS_A_SCENE = 4
 _LONGEST_PHOTO_SIDE = 1600
+
+Item = TypeVar("Item")
+
+
+def tracked(items: Sequence[Item], doing: str) -> Iterable[Item]:
+    return track(items, doing, console=Console(stderr=True)) if items else items
 
 
 class Example(NamedTuple):
@@ -50,7 +57,7 @@ def rendered(folder: Path, scenes: int) -> list[Stored]:
     jobs = [(f"{seed:05}", seed, random_views, _RENDER_SIZE) for seed in range(scenes)]
     jobs += [(f"patrol-{seed:05}", seed, patrol_views, _PATROL_SIZE) for seed in range(scenes // 2)]
     stored = []
-    for name, seed, render, size in track(jobs, "Rendering"):
+    for name, seed, render, size in tracked(jobs, "Rendering"):
         places = [Stored.at(folder, f"{name}-{view}") for view in range(_VIEWS_A_SCENE)]
         if not places[-1].owners.is_file():
             for place, view in zip(places, render(seed, len(places), size), strict=True):
@@ -63,8 +70,10 @@ def rendered(folder: Path, scenes: int) -> list[Stored]:
 
 def photographed(folder: Path, pictures: Sequence[Labelled]) -> list[Stored]:
     stored = []
-    for labelled in track(pictures, "Reading labels"):
-        shapes = b"".join(shape.tobytes() for shape in labelled.polygons + labelled.boxes)
+    for labelled in tracked(pictures, "Reading labels"):
+        shapes = b"".join(
+            part.tobytes() for one in labelled.things() for part in (one.box, *one.rings)
+        )
         place = Stored.at(
             folder, hashlib.sha256(labelled.picture.read_bytes() + shapes).hexdigest()[:16]
         )
@@ -78,11 +87,12 @@ def _painted(labelled: Labelled) -> Example:
     color = read_picture(labelled.picture)
     if (shrink := _LONGEST_PHOTO_SIDE / max(color.shape)) < 1:
         color = cv2.resize(color, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    masks = labelled.polygon_masks(color.shape)
-    if labelled.boxes:
+    plants = [one for one in labelled.things() if one.label == "lettuce"]
+    masks = [one.mask(color.shape) for one in plants if one.rings]
+    if boxes := [one.box for one in plants if not one.rings]:
         from greenhouse_inspector.training.box_masks import masks_from_boxes
 
-        masks += masks_from_boxes(color, labelled.boxes)
+        masks += masks_from_boxes(color, boxes)
     owners = np.zeros(color.shape[:2], np.uint16)
     for number, mask in enumerate(masks, 1):
         owners[mask] = number

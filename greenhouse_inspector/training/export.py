@@ -1,23 +1,21 @@
-"""From a trained network to a model folder: ONNX in half precision, and INT8 for CPUs."""
+"""From the trained lettuce segmenter to a model folder: half precision, and INT8 for CPUs."""
 
 import copy
 import logging
 import re
 import tempfile
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
-import onnxruntime
 import torch
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 from onnxruntime import quantization
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.training.network import build_network
+from greenhouse_inspector.training.onnx_files import save_checked, traced
 from greenhouse_inspector.vision.session import CPU_WEIGHTS, FULL_WEIGHTS
 from greenhouse_inspector.vision.yolo import STRIDES
 
@@ -25,7 +23,6 @@ _INPUT = "picture"
 _OUTPUTS = [f"{part}_{s}" for s in STRIDES for part in ("sides", "logits", "coefficients")] + [
     "prototypes"
 ]
-_PARITY = 0.1
 
 
 class RawHeads(torch.nn.Module):  # type: ignore[misc]
@@ -59,31 +56,12 @@ class RawHeads(torch.nn.Module):  # type: ignore[misc]
 def export(network: Any, pictures: Sequence[Array], folder: Path) -> None:
     """`pictures` set the ranges for INT8, and the first checks ONNX against PyTorch."""
     raw = RawHeads(network).eval()
-    example = torch.from_numpy(pictures[0][None])
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        plain = Path(scratch) / "plain.onnx"
-        sizes = {name: {1: f"{name}_rows", 2: f"{name}_columns"} for name in (_INPUT, *_OUTPUTS)}
-        torch.onnx.export(
-            raw,
-            (example,),
-            plain,
-            input_names=[_INPUT],
-            output_names=_OUTPUTS,
-            dynamic_axes=sizes,
-            opset_version=17,
-            dynamo=False,
-        )
-        onnx.save(_halved(onnx.load(plain)), folder / FULL_WEIGHTS)
+    example = {_INPUT: pictures[0][None]}
+    model = traced(raw, example, _OUTPUTS, [1, 2])
+    save_checked(model, raw, [example], folder / FULL_WEIGHTS)
+    with tempfile.TemporaryDirectory() as scratch:
+        onnx.save(model, plain := Path(scratch) / "plain.onnx")
         _quantise(plain, pictures, folder / CPU_WEIGHTS)
-    session = onnxruntime.InferenceSession(
-        folder / FULL_WEIGHTS, providers=["CPUExecutionProvider"]
-    )
-    with torch.no_grad():
-        for ours, theirs in zip(
-            session.run(None, {_INPUT: example.numpy()}), raw(example), strict=True
-        ):
-            np.testing.assert_allclose(ours, theirs.numpy(), atol=_PARITY, rtol=0.01)
 
 
 def network_from_onnx(folder: Path) -> Any:
@@ -96,22 +74,6 @@ def network_from_onnx(folder: Path) -> Any:
     weights["model.0.conv.weight"] = weights["model.0.conv.weight"].flip(1) * 255
     network.load_state_dict(network.state_dict() | weights)
     return network
-
-
-def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Store large kernels as float16. The runtime widens them once, as it loads."""
-    for tensor in model.graph.initializer:
-        if tensor.data_type == onnx.TensorProto.FLOAT and np.prod(tensor.dims) > 1000:
-            name = tensor.name
-            tensor.CopyFrom(
-                numpy_helper.from_array(
-                    numpy_helper.to_array(tensor).astype(np.float16), f"{name}.half"
-                )
-            )
-            model.graph.node.insert(
-                0, helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            )
-    return model
 
 
 class _Calibration(quantization.CalibrationDataReader):  # type: ignore[misc]

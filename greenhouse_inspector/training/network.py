@@ -1,7 +1,5 @@
-"""Ultralytics' YOLOv8n-seg, kept off the network, and its loss."""
+"""Ultralytics' YOLOv8n-seg and its loss."""
 
-import os
-import tempfile
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -12,12 +10,7 @@ from scipy.ndimage import find_objects
 from torch.nn import functional
 
 from greenhouse_inspector.training.examples import Example
-
-# Ultralytics reads these as it is imported.
-os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
-os.environ.setdefault("YOLO_CONFIG_DIR", tempfile.gettempdir())
-from ultralytics.nn.tasks import SegmentationModel
-from ultralytics.utils.loss import v8DetectionLoss
+from greenhouse_inspector.training.offline import tasks, v8DetectionLoss
 
 _SMALLEST_PLANT = 12  # pixels
 _MASKS_A_PICTURE = 40
@@ -25,13 +18,13 @@ _MASK_GAIN = 10.0
 
 
 def build_network() -> Any:
-    network = SegmentationModel("yolov8n-seg.yaml", nc=1, verbose=False)
+    network = tasks.SegmentationModel("yolov8n-seg.yaml", nc=1, verbose=False)
     network.names = {0: "lettuce"}
     network.args = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
     return network
 
 
-def as_batch(examples: Sequence[Example], device: torch.device) -> dict[str, torch.Tensor]:
+def as_batch(examples: Sequence[Example]) -> dict[str, torch.Tensor]:
     rows = []
     for index, (_, owners) in enumerate(examples):
         areas = np.bincount(owners.ravel())
@@ -45,13 +38,11 @@ def as_batch(examples: Sequence[Example], device: torch.device) -> dict[str, tor
                     y.stop - y.start,
                 )
                 rows.append([index, number, *np.divide(place, len(owners))])
-    table = torch.tensor(rows, dtype=torch.float32, device=device).reshape(-1, 6)
+    table = torch.tensor(rows, dtype=torch.float32).reshape(-1, 6)
     pictures = torch.from_numpy(np.stack([example.color[..., ::-1] for example in examples]))
     return {
-        "img": pictures.to(device).permute(0, 3, 1, 2) / 255,
-        "owners": torch.from_numpy(np.stack([e.owners for e in examples]).astype(np.int16)).to(
-            device
-        ),
+        "img": pictures.permute(0, 3, 1, 2) / 255,
+        "owners": torch.from_numpy(np.stack([e.owners for e in examples]).astype(np.int16)),
         "batch_idx": table[:, 0],
         "numbers": table[:, 1].short(),
         "cls": table[:, :1] * 0,
@@ -65,7 +56,9 @@ class SegmentationLoss:
     def __init__(self, network: Any) -> None:
         self._boxes = v8DetectionLoss(network)
 
-    def __call__(self, output: dict[str, Any], batch: dict[str, torch.Tensor]) -> torch.Tensor:
+    def __call__(
+        self, output: dict[str, Any], batch: dict[str, torch.Tensor]
+    ) -> dict[str, torch.Tensor]:
         output = {name: part if name == "feats" else part.float() for name, part in output.items()}
         (matched, plant, boxes, _, _), box_losses, _ = self._boxes.get_assigned_targets_and_loss(
             output, batch
@@ -94,4 +87,4 @@ class SegmentationLoss:
             )
             losses.append((errors * inside).sum((1, 2)) / inside.sum((1, 2)))
         mask_loss = torch.cat(losses).mean() * _MASK_GAIN if losses else boxes.new_zeros(())
-        return torch.cat([box_losses, mask_loss[None]])
+        return dict(zip(("box", "class", "sides", "mask"), (*box_losses, mask_loss), strict=True))

@@ -75,7 +75,7 @@ def board_under_plants(ground: Ground, pose: Array | None) -> Board | str:
     if len(points) < _FEWEST_SAMPLES:
         return "no_bench"
     tolerance = _SLAB / 2 * max(1.0, float(np.median(points[:, 2])))
-    up = _plane_normal(points, tolerance) if pose is None else pose[2, :3]
+    up = plane_normal(points, tolerance) if pose is None else pose[2, :3]
     along = np.array([1.0, 0, 0]) - up * up[0]
     if np.linalg.norm(along) < 0.1:
         along = np.array([0, 1.0, 0]) - up * up[1]
@@ -96,7 +96,7 @@ def _levelled(from_camera: Array, heights: Array, level: float, bench: Bench | N
     return Board(from_camera, 1.48 * float(np.median(errors)), bench)
 
 
-def _plane_normal(points: Array, tolerance: float) -> Array:
+def plane_normal(points: Array, tolerance: float) -> Array:
     """RANSAC, then least squares. The normal points to the camera's side."""
     rng = np.random.default_rng(0)
     sample = points[:: len(points) // 1500 + 1].astype(float)

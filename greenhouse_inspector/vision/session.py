@@ -7,7 +7,7 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.model_card import ModelCard, read_weights
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
+import onnxruntime as onnxruntime  # others take it from here, with telemetry off
 
 FULL_WEIGHTS = "model.onnx"
 CPU_WEIGHTS = "model-int8.onnx"
@@ -39,12 +39,19 @@ class Session:
             (name, tensorrt if name == _GPU_PROVIDERS[0] else {}) for name in [*gpus, _CPU]
         ]
         self._session = onnxruntime.InferenceSession(weights, options, providers=providers)
-        self._input = self._session.get_inputs()[0].name
+        self._inputs = self._session.get_inputs()
+
+    @property
+    def fixed_side(self) -> int | None:
+        """For a network that takes squares of one size only."""
+        rows = self._inputs[0].shape[1]
+        return rows if isinstance(rows, int) else None
 
     @property
     def provider(self) -> str:
         """The one in use: a provider whose libraries fail to load is dropped silently."""
         return str(self._session.get_providers()[0]).removesuffix("ExecutionProvider")
 
-    def run(self, tensor: Array) -> list[Array]:
-        return list(self._session.run(None, {self._input: tensor}))
+    def run(self, *tensors: Array) -> list[Array]:
+        feed = {given.name: tensor for given, tensor in zip(self._inputs, tensors, strict=True)}
+        return list(self._session.run(None, feed))

@@ -20,7 +20,7 @@ from greenhouse_inspector.vision.session import Session
 PAD_GREY = 114
 INPUT_PIXELS = 640 * 400
 STRIDES = (8, 16, 32)
-_BINS = 16
+BINS = 16
 _PROTOTYPE_STRIDE = 4
 _BOX_OVERLAP = 0.6
 _MOST_INSTANCES = 300
@@ -34,17 +34,31 @@ def fitting_scale(shape: tuple[int, ...], pixels: int = INPUT_PIXELS) -> float:
 
 def letterbox(color: Array, pixels: int = INPUT_PIXELS) -> tuple[Array, Array]:
     """The network's input, padded at the bottom and right, and its x and y scale."""
+    small, scale = scaled(color, fitting_scale(color.shape, pixels))
+    return padded(small), scale
+
+
+def scaled(color: Array, scale: float) -> tuple[Array, Array]:
+    """With the x and y scale that whole pixels allowed."""
     full = np.array(color.shape[1::-1])
-    width, height = (
-        np.maximum(np.rint(full * fitting_scale(color.shape, pixels)), 1).astype(int).tolist()
-    )
+    size = np.maximum(np.rint(full * scale), 1).astype(int)
+    return resized(color, *size.tolist()), size / full
+
+
+def resized(color: Array, width: int, height: int) -> Array:
     # Exact halving is OpenCV's fast way to average pixels.
     while color.shape[1] >= 2 * width and color.shape[0] >= 2 * height:
         color = cv2.resize(color, (color.shape[1] // 2, color.shape[0] // 2))
-    small = cv2.resize(color, (width, height))
-    padding = 0, -height % STRIDES[-1], 0, -width % STRIDES[-1]
-    padded = cv2.copyMakeBorder(small, *padding, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3)
-    return padded[None], np.array([width, height]) / full
+    return np.asarray(cv2.resize(color, (width, height)))
+
+
+def padded(color: Array, side: int | None = None) -> Array:
+    """A batch of one, filled out to a square of `side` or to whole cells."""
+    below, beside = (-length % (side or STRIDES[-1]) for length in color.shape[:2])
+    grey = (PAD_GREY,) * 3
+    return np.asarray(
+        cv2.copyMakeBorder(color, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=grey)[None]
+    )
 
 
 class Segmenter:
@@ -67,7 +81,9 @@ def decode(
     min_score: float,
 ) -> list[Instance]:
     *heads, prototypes = outputs
-    boxes, scores, labels, coefficients = _candidates(heads, len(classes), min_score)
+    boxes, scores, labels, coefficients = candidates(
+        list(zip(*[iter(heads)] * 3, strict=True)), min_score
+    )
     sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).tolist()
     kept = cv2.dnn.NMSBoxes(sized, scores.tolist(), min_score, _BOX_OVERLAP)[:_MOST_INSTANCES]
     taken = np.zeros(shape[:2], bool)
@@ -85,23 +101,20 @@ def decode(
     return instances
 
 
-def _candidates(
-    heads: Sequence[Array], classes: int, min_score: float
-) -> tuple[Array, Array, Array, Array]:
+def candidates(levels: Sequence[Sequence[Array]], min_score: float) -> list[Array]:
+    """Boxes, scores and classes of the cells that score, then whatever else each level holds."""
     floor = math.log(min_score / (1 - min_score))
-    levels = []
-    for stride, (sides, logits, coefficients) in zip(
-        STRIDES, zip(*[iter(heads)] * 3, strict=True), strict=True
-    ):
+    found = []
+    for stride, (sides, logits, *more) in zip(STRIDES, levels, strict=True):
         cells = np.nonzero(logits.max(axis=2) > floor)
-        spread = sides[cells].reshape(-1, 4, _BINS)
+        spread = sides[cells].reshape(-1, 4, BINS)
         weights = np.exp(spread - spread.max(axis=2, keepdims=True))
-        reach = weights @ np.arange(_BINS) / weights.sum(axis=2)
+        reach = weights @ np.arange(BINS) / weights.sum(axis=2)
         centre = np.stack(cells[::-1], axis=1) + 0.5
         boxes = np.hstack([centre - reach[:, :2], centre + reach[:, 2:]]) * stride
-        levels.append((boxes, logits[cells].reshape(-1, classes), coefficients[cells]))
-    boxes, logits, coefficients = (np.concatenate(part) for part in zip(*levels, strict=True))
-    return boxes, 1 / (1 + np.exp(-logits.max(axis=1))), logits.argmax(axis=1), coefficients
+        found.append((boxes, logits[cells], *(part[cells] for part in more)))
+    boxes, logits, *more = (np.concatenate(part) for part in zip(*found, strict=True))
+    return [boxes, 1 / (1 + np.exp(-logits.max(axis=1))), logits.argmax(axis=1), *more]
 
 
 def _instance(

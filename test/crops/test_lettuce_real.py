@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from greenhouse_inspector.core.inputs import read_frames
-from greenhouse_inspector.training.labels import read_split
-from greenhouse_inspector.training.mask_scores import average_precision
+from greenhouse_inspector.training.lettuce_scores import LETTUCE, average_precision
 from greenhouse_inspector.training.paper_study import folds
 from greenhouse_inspector.training.scores import errors
+from greenhouse_inspector.training.sets.reading import read_set
 from greenhouse_inspector.training.weighed_set import read_weighed_set
 from greenhouse_inspector.training.weight_fit import fit_weight_model
 
@@ -25,7 +25,10 @@ def test_each_free_standing_plant_has_one_record_with_a_diameter_and_no_weight(d
 
 def test_the_segmenter_holds_its_score_on_the_held_out_rafts(data, lettuce):
     assert (
-        average_precision(read_split(data / "lettuce-rafts")[1], lettuce.outlines)["map50"] >= 0.93
+        average_precision(read_set(data / "lettuce-rafts", LETTUCE).held_out, lettuce.outlines)[
+            "map50"
+        ]
+        >= 0.93
     )
 
 

@@ -5,9 +5,9 @@ import pytest
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Instance
 from greenhouse_inspector.training import examples
-from greenhouse_inspector.training.labels import read_split
-from greenhouse_inspector.training.mask_scores import average_precision
+from greenhouse_inspector.training.lettuce_scores import LETTUCE, average_precision
 from greenhouse_inspector.training.samples import Sampler
+from greenhouse_inspector.training.sets.reading import read_set
 from test.running import greenhouse
 
 SQUARE = "0 0.2 0.2 0.7 0.2 0.7 0.7 0.2 0.7\n"
@@ -37,7 +37,7 @@ def squares(tmp_path):
 def test_a_bad_label_is_refused_with_file_and_line(squares, line, message):
     (squares / "labels/train/a.txt").write_text(SQUARE + line)
     with pytest.raises(InputError, match=f"a.txt, line 2: .*{message}"):
-        read_split(squares)
+        read_set(squares, LETTUCE)
 
 
 @pytest.mark.parametrize(("shift", "expected"), [(0, 1), (60, 0)])
@@ -48,11 +48,14 @@ def test_average_precision_of_a_known_answer(squares, shift, expected):
         (40 + shift, 40, 141 + shift if not shift else 200, 141),
         np.ones((101, 100 + (not shift)), bool),
     )
-    assert average_precision(read_split(squares)[1], lambda _: [found])["map50"] == expected
+    assert (
+        average_precision(read_set(squares, LETTUCE).held_out, lambda _: [found])["map50"]
+        == expected
+    )
 
 
 def test_samples_keep_their_labels_on_their_plants(squares, tmp_path):
-    photos = examples.photographed(tmp_path / "photos", read_split(squares)[0])
+    photos = examples.photographed(tmp_path / "photos", read_set(squares, LETTUCE).train)
     sampler, rng = (
         Sampler(examples.rendered(tmp_path / "renders", 2), photos, []),
         np.random.default_rng(0),
@@ -71,7 +74,7 @@ def test_training_resumes_and_exports_a_model_that_analyze_runs(squares, tmp_pat
             "train", "lettuce", squares, "--steps", steps, "--scenes", 2, cwd=tmp_path
         )
         assert trained.returncode == 0, trained.stderr
-        assert f"step {steps}:" in trained.stdout
+        assert f"step {steps}:" in trained.stderr
     assert (
         greenhouse("analyze", squares / "images", "--model", tmp_path / "runs/model").returncode
         == 0

@@ -22,6 +22,7 @@ function valuesOf(form) {
     else if (type === "checkbox") values[name] = field.checked;
     else if (!value.trim()) continue;
     else if (type === "datetime-local") values[name] = new Date(value).toISOString();
+    else if (field.dataset.type === "json") values[name] = JSON.parse(value);
     else if (field.dataset.type === "numbers") values[name] = numbers;
     else if (field.dataset.type === "range") values[name] = [numbers[0], numbers.at(-1)];
     else values[name] = type === "number" ? Number(value) : value;

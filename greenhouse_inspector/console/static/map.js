@@ -85,7 +85,7 @@ class PlantMap {
       if (scale > 12) pen.fillText(name, (outline[1][0] + outline[2][0]) / 2 - 10, (outline[1][1] + outline[2][1]) / 2 + 5);
     }
     const missing = new Set(data.alerts.missing);
-    const radius = (plant) => Math.min(Math.max((data.size[plant] ?? 0.1) * 0.42, 0.03), 0.095) * scale;
+    const radius = (plant) => this.radius(plant) * scale;
     this.places.forEach((place, plant) => {
       const [x, y] = this.pixel(place), r = radius(plant);
       if (missing.has(plant) || x < -r || y < -r || x > width + r || y > height + r) return;
@@ -105,6 +105,14 @@ class PlantMap {
         pen.stroke();
       }
     }
+    pen.strokeStyle = styles.getPropertyValue("--pest");
+    pen.fillStyle = `${pen.strokeStyle}55`;
+    for (const [x, y, reach] of data.spots) {
+      pen.beginPath();
+      pen.arc(...this.pixel(this.level(x, y)), Math.max((reach + 0.1) * scale, 6), 0, 7);
+      pen.fill();
+      pen.stroke();
+    }
     for (const [x, y, yaw] of this.robots) {
       const size = Math.max(scale, 30);
       pen.save();
@@ -121,11 +129,16 @@ class PlantMap {
     }
   }
 
+  radius(plant) {
+    const size = this.data.size[plant] ?? 0.1;
+    return size > 0.7 ? size / 2 : Math.min(Math.max(size * 0.42, 0.03), 0.095);  // a tree, or a head
+  }
+
   nearest(event) {
-    let best = null, least = Math.max(0.11 * this.scale, 10);
+    let best = null, least = Infinity;
     this.places?.forEach((place, plant) => {
       const [x, y] = this.pixel(place), distance = Math.hypot(x - event.offsetX, y - event.offsetY);
-      if (distance < least) [best, least] = [plant, distance];
+      if (distance < Math.min(least, Math.max(Math.max(this.radius(plant), 0.11) * this.scale, 10))) [best, least] = [plant, distance];
     });
     return best;
   }

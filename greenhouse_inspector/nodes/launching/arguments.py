@@ -33,6 +33,7 @@ _ARGUMENTS: dict[str, tuple[str, str, list[str] | None]] = {
     "map": ("", "The map's .yaml; in a simulator, the site's own by default", None),
     "params_file": ("", "A copy of config/params.yaml", None),
     "data": ("", "The folder of captures and results", None),
+    "crops": ("", "The crops to run, parted by commas; the site's by default", None),
     "sim": ("none", "The simulator, or none for the real robot", ["none", "gazebo", "builtin"]),
     "window": ("false", "Show Gazebo's window", ["true", "false"]),
     "rviz": ("false", "Show RViz", ["true", "false"]),
@@ -54,6 +55,7 @@ class Launch:
         timing = self.given["use_sim_time"].lower()
         self.sim_time = self.sim != "none" if timing == "auto" else timing in ("true", "1")
         self.settings = read_parameters(self.path("params_file"))
+        self.crops = [name.strip() for name in self.given["crops"].split(",") if name.strip()]
 
     def path(self, name: str) -> Path | None:
         return Path(self.given[name]).expanduser().absolute() if self.given[name] else None
@@ -75,11 +77,15 @@ class Launch:
         return [
             Node(
                 package="greenhouse_inspector",
-                executable=f"{node.name}_node",
+                executable=f"{node.module.rpartition('.')[2]}_node",
+                name=node.crop or None,
                 namespace=f"/{self.namespace}",
                 parameters=[
                     *files,
-                    given | changes | {"use_sim_time": self.sim_time and node.sim_time},
+                    given
+                    | changes
+                    | ({"crop": node.crop} if node.crop else {})
+                    | {"use_sim_time": self.sim_time and node.sim_time},
                 ],
                 additional_env=node_environment(node),
                 output="screen",

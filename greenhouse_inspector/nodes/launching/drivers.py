@@ -45,6 +45,8 @@ def _base(hardware: HardwareSettings) -> Any:
     package, file = "ranger_bringup", f"{hardware.base}.launch.py"
     if hardware.base == "scout_mini_omni":
         package, file = "scout_base", "scout_mini_omni_base.launch.py"
+    elif hardware.base == "bunker":
+        package, file = "bunker_base", "bunker_base.launch.py"
     return include(package, file, port_name=hardware.can_port, odom_topic_name="base/odom")
 
 

@@ -9,7 +9,8 @@ from launch_ros.actions import Node, SetParameter, SetRemap
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.resources import resource
-from greenhouse_inspector.nodes.graph import INSPECTION, MARKERS, ROBOTS
+from greenhouse_inspector.nodes import graph
+from greenhouse_inspector.nodes.graph import MARKERS, ROBOTS
 from greenhouse_inspector.nodes.launching.arguments import OWN_TF, Launch, apart, include
 from greenhouse_inspector.nodes.launching.drivers import drivers
 from greenhouse_inspector.robot.nav2 import nav2_parameters
@@ -33,7 +34,10 @@ def simulator(launch: Launch, stand_ins: bool = True) -> list[Any]:
 
 
 def inspection(launch: Launch) -> list[Any]:
-    return [*launch.nodes(INSPECTION), *_rviz(launch, *launch.nodes([MARKERS]))]
+    return [
+        *launch.nodes(graph.inspection(launch.crops or launch.site.inspected)),
+        *_rviz(launch, *launch.nodes([MARKERS])),
+    ]
 
 
 def mapping(launch: Launch) -> list[Any]:

@@ -130,7 +130,7 @@ class HeadDrivers:
         color, thermal = header_of(time, CAMERA_FRAME), header_of(time, THERMAL_FRAME)
         if feeds.COLOR not in self._images and self._wanted(feeds.COLOR, feeds.DEPTH):
             exposure = self._world.expose()
-            self._images[feeds.COLOR_INFO] = camera_info_of(sensors.COLOR_CAMERA, color)
+            self._images[feeds.COLOR_INFO] = camera_info_of(self._world.camera, color)
             self._images[feeds.COLOR] = image_of(
                 cv2.cvtColor(exposure.color, cv2.COLOR_BGR2RGB), "rgb8", color
             )

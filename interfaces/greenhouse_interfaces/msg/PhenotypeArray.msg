@@ -1,4 +1,5 @@
-# Everything that one crop found in one capture.
+# What one crop found in one capture. A crop that follows things over several captures sends
+# each once, when it has passed, in a further message for the capture that showed it best.
 std_msgs/Header header  # the capture's time, or zero when unknown
 string source
 string capture

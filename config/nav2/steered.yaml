@@ -1,4 +1,4 @@
-# The Ranger cannot slide and turn at once, so it is steered like a differential base.
+# For the Bunker, and for the Ranger, which cannot slide and turn at once.
 controller_server:
   goal_checker: {xy_goal_tolerance: 0.05, yaw_goal_tolerance: 0.1, stateful: true}
 velocity_smoother:

@@ -1,0 +1,1 @@
+"""Apples: shape, size, colour, damage and grade."""

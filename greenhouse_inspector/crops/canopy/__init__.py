@@ -1,0 +1,1 @@
+"""Tree canopies: their size, and how much to spray."""

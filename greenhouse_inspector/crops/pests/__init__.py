@@ -1,0 +1,1 @@
+"""Pests and diseases."""

@@ -1,0 +1,1 @@
+"""Strawberries: ripeness, size and counts."""

@@ -1,0 +1,163 @@
+"""The node that runs any crop: `captures` or the live camera in, `phenotypes` out."""
+
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timezone
+from typing import Any
+
+from greenhouse_interfaces.msg import CaptureFile, PatrolStatus, PhenotypeArray
+from vision_msgs.msg import Detection2DArray
+
+from greenhouse_inspector.core.capture import Capture, CaptureInfo, Frame, Placement, new_id
+from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.images import seconds
+from greenhouse_inspector.core.observation import Observation
+from greenhouse_inspector.core.runs import Runs
+from greenhouse_inspector.core.site import read_site
+from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode, run_node
+from greenhouse_inspector.nodes.debugging import DebugViews
+from greenhouse_inspector.nodes.feeds import COLOR, DEPTH, RGBD, Feeds
+from greenhouse_inspector.nodes.messages import detections_of, envelope_of, frames_of, phenotype_of
+from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
+
+_AT_REST = ("idle", "finished", "failed", "cancelled")
+_QUIET_SECONDS = 1.0  # after which a run that no patrol is adding to has ended
+_CAMERA_SILENT_SECONDS = 3.0
+
+
+class CropNode(BaseNode):
+    """One worker does the analysis, so that transforms and frames keep coming in meanwhile."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("crop", ("site", "data", "robot", "overlays", "crop", "live"), **options)
+        self._crop = self.settings.build(self.settings.crop)
+        self.get_logger().info(f"{self._crop.name}: {self._crop.facts()}")
+        self._runs, self._live_runs = Runs(self._crop), Runs(self._crop)
+        self._files: deque[Any] = deque()
+        self._wake, self._patrolling, self._in_recording = threading.Event(), False, False
+        self._file_at = self._frame_at = time.monotonic()
+        self._stamp: float | None = None
+        self._detections = self.create_publisher(Detection2DArray, "detections", 1)
+        self._phenotypes = self.create_publisher(PhenotypeArray, "phenotypes", KEPT)
+        if self.settings.live:
+            self._site, self._transforms = read_site(self.settings.site), Transforms(self)
+            self._feeds, self._stream = Feeds(self, RGBD, heard=self._wake.set), new_id()
+            self._feeds.listen(True)
+        self.create_subscription(PatrolStatus, "patrol/status", self._hear_status, LATEST)
+        self.create_subscription(CaptureFile, "captures", self._hear_file, KEPT)
+        self._views = DebugViews(self, self._crop.name)  # last, since its topics mark it ready
+        self._worker = threading.Thread(target=self._work, daemon=True)
+        self._worker.start()
+        self.every(1.0, self._watch)
+
+    def busy(self) -> bool:
+        self._wake.set()
+        return self._worker.is_alive()
+
+    def _watch(self) -> None:
+        if not (self._worker.is_alive() or self.closing):
+            raise InputError(f"{self._crop.name} failed; its log says where")
+
+    def _hear_status(self, status: Any) -> None:
+        self._patrolling = status.state not in _AT_REST
+
+    def _hear_file(self, file: Any) -> None:
+        self._files.append(file)
+        self._wake.set()
+
+    def _work(self) -> None:
+        while not self.closing:
+            if not self._files:
+                self._wake.wait(0.5)
+            self._wake.clear()
+            if self._files:
+                self._analyse(self._files.popleft())
+                self._file_at = time.monotonic()
+            elif (
+                not (self._patrolling or self._in_recording)
+                and time.monotonic() > self._file_at + _QUIET_SECONDS
+            ):
+                self._publish(self._runs.finish())
+            if self.settings.live:
+                self._look()
+        self._publish(self._runs.finish() + self._live_runs.finish())
+
+    def _analyse(self, file: Any) -> None:
+        """A file's own message comes last, so that it marks the end of its answer."""
+        self._in_recording = bool(file.recording) and not file.last
+        try:
+            for frame in frames_of(file):
+                shown, settled = self._runs.add(frame, self._crop.observe(frame))
+                self._show(frame, shown, keep=True)
+                self._publish(settled + (self._runs.finish() if file.last else []), frame)
+        except InputError as error:
+            self.diagnose(str(error))
+            self._publish(self._runs.finish() if file.last else [])
+            self._phenotypes.publish(
+                PhenotypeArray(source=file.path, crop=self._crop.name, error=str(error))
+            )
+
+    def _look(self) -> None:
+        """At the newest frame only. Those that came while the last was worked on are dropped."""
+        has_depth = bool(self._feeds.fresh(DEPTH))
+        images = self._feeds.rgbd() if has_depth else self._feeds.color()
+        if not images or (stamp := seconds(images[0].header.stamp)) == self._stamp:
+            if time.monotonic() > self._frame_at + _CAMERA_SILENT_SECONDS:
+                self._publish(self._live_runs.finish())
+                self._frame_at = time.monotonic()
+                self.diagnose(
+                    f"no new picture came on {self.resolve_topic_name(COLOR)}"
+                    + ", with its depth" * has_depth
+                )
+            return
+        self._stamp, self._frame_at, header = stamp, time.monotonic(), images[0].header
+        info = CaptureInfo(
+            id=new_id(),
+            time=datetime.fromtimestamp(stamp, timezone.utc),
+            robot=self.settings.robot,
+            recording=self._stream,
+        )
+        if placed := self._transforms.in_world(header.frame_id, stamp):
+            on_site = placed[1] == MAP_FRAME and "site" in self.settings.model_fields_set
+            info = (
+                info.seen_from(placed[0], self._site)
+                if on_site
+                else info.model_copy(update={"pose": Placement.of(*placed)})
+            )
+        try:
+            frame = replace(
+                self._feeds.capture(images, info), source=self.resolve_topic_name(COLOR)
+            )
+            shown, settled = self._live_runs.add(frame, self._crop.observe(frame))
+        except InputError as error:
+            self.diagnose(str(error))
+        else:
+            self._show(frame, shown, keep=False, header=header)
+            self._publish(settled)
+
+    def _show(self, frame: Frame, shown: list[Observation], keep: bool, header: Any = None) -> None:
+        self.diagnose(None, **self._crop.facts())
+        header = header or envelope_of(frame, self._crop.name).header
+        if isinstance(frame, Capture) and self._detections.get_subscription_count():
+            self._detections.publish(detections_of(frame, shown, header))
+        self._views.show(frame, shown, header, keep)
+
+    def _publish(self, records: Sequence[Observation], answering: Frame | None = None) -> None:
+        by_capture = defaultdict(list)
+        for one in records:
+            by_capture[one.capture, one.source].append(one)
+        own = by_capture.pop((answering.info.id or "", answering.source), []) if answering else []
+        envelopes = [
+            (envelope_of(group[0], self._crop.name), group) for group in by_capture.values()
+        ]
+        envelopes += [(envelope_of(answering, self._crop.name), own)] if answering else []
+        for message, group in envelopes:
+            message.phenotypes = [phenotype_of(one) for one in group]
+            self._phenotypes.publish(message)
+
+
+def main() -> None:
+    run_node(CropNode)

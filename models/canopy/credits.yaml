@@ -1,0 +1,3 @@
+- name: vine-canopy (ECSD Vineyard Dataset; the train part)
+  credit: Milella, Reina, Marani (CNR-STIIMA)
+  licence: none stated; citation requested

@@ -1,0 +1,12 @@
+- name: strawberry-disease (the train part)
+  credit: Afzaal, Bhattarai, Pandeya, Lee, doi:10.3390/s21196565
+  licence: CC BY 4.0 by a third party's listing; some photos come from the web
+- name: strawberry-ripeness (the train part, as healthy plants)
+  credit: Pastell, Lemsalu, Bloch (Luke, Finland), doi:10.5281/zenodo.6126677
+  licence: CC BY 4.0
+- name: apple-orchard (the train part, as pictures with nothing to find)
+  credit: the Fuji-SfM set
+  licence: CC BY-NC-SA 4.0, which is non-commercial
+- name: lettuce-photos/field (as pictures with nothing to find)
+  credit: Barış Ulusoy
+  licence: none stated
