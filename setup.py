@@ -69,7 +69,7 @@ setup(
         "scikit-learn>=1.7",
         "scipy>=1.8",
         "sqlalchemy>=2",
-        "tokenizers>=0.19",
+        "tokenizers>=0.19,<1",
         "trimesh>=4",
         "typer>=0.15",
         "urdf-parser-py>=0.0.4",

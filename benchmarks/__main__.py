@@ -10,7 +10,22 @@ from greenhouse_inspector.cli.output import emit, print_table
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument(
-    "name", choices=["lettuce", "commands", "geometry", "aiming", "survey", "forecast", "records"]
+    "name",
+    choices=[
+        "lettuce",
+        "commands",
+        "geometry",
+        "aiming",
+        "survey",
+        "forecast",
+        "records",
+        "canopy",
+        "orchard",
+        "strawberry",
+        "pests",
+        "apple",
+        "leads",
+    ],
 )
 parser.add_argument("--json", action="store_true", help="one line for each comparison")
 arguments = parser.parse_args()

@@ -2,9 +2,12 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+
+from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.pictures import pictures_in, read_picture
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 Row = dict[str, Any]
@@ -36,3 +39,21 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 def race(name: str, ours: Callable[[], object], peer: Callable[[], object] | None) -> Row:
     return row(name, milliseconds(ours), "ms", milliseconds(peer) if peer else None)
+
+
+def frames_a_second(
+    name: str,
+    frames: Sequence[Any],
+    ours: Callable[[Any], object],
+    peer: Callable[[Any], object] | None,
+) -> Row:
+    def rate(work: Callable[[Any], object]) -> float:
+        return 1000 * len(frames) / milliseconds(lambda: [work(frame) for frame in frames])
+
+    return row(name, rate(ours), "frames/s", rate(peer) if peer else None, more_is_better=True)
+
+
+def photos(folder: str) -> list[Array]:
+    if not (DATA / folder).is_dir():
+        raise SystemExit(f"this benchmark needs the photos in {DATA / folder}")
+    return [read_picture(path) for path in pictures_in(DATA / folder)]

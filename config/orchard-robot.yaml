@@ -5,4 +5,4 @@
       base: bunker
       camera: d435i
       arm: false
-      head_mount: [0.0, 0.0, 1.35, 1.5708, -0.22, 1.5708]
+      head_mount: [0.0, 0.0, 1.7, 1.5708, -0.13, 1.5708]

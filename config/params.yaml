@@ -58,7 +58,7 @@
       litres_per_m3: [0.1, 0.1, 0.1]  # for small, medium and large trees
     strawberry:
       min_score: 0.4
-      half_ripe: [0.2, 0.7]     # red shares
+      half_ripe: [0.2, 0.6]     # red shares
     pests:
       min_score: 0.45
       finest_scale: 0.75        # large pictures are searched in tiles down to this; 0.0 is never

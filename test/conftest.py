@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,3 +38,29 @@ def postgres():
     yield server
     server.stop()
     shutil.rmtree(server.folder)
+
+
+@pytest.fixture(scope="session")
+def flowers_package(tmp_path_factory):
+    """Installs the docs' example crop, and gives the environment in which it is found."""
+    root, folder = Path(__file__).resolve().parents[1], tmp_path_factory.mktemp("plugin")
+    if not (uv := root / ".venv/bin/uv").exists():
+        pytest.skip("needs 'make setup'")
+    source = shutil.copytree(root / "examples/flowers", folder / "source")
+    install = [
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        sys.executable,
+        "--target",
+        folder / "site",
+        source,
+    ]
+    subprocess.run(install, check=True)
+    return {
+        "PYTHONPATH": os.pathsep.join(
+            filter(None, [str(folder / "site"), os.environ.get("PYTHONPATH")])
+        )
+    }

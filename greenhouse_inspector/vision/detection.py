@@ -18,7 +18,7 @@ _TILE = 1280
 _TILE_OVERLAP = 288  # so anything smaller lies whole in some tile
 _BOX_OVERLAP = 0.55
 _PART_OF_ANOTHER = 0.7
-_MOST = 3000
+_MOST = 2000
 _LEAST_ZOOM, _MOST_ZOOM = 1.8, 3.5  # from one scale to the next
 
 

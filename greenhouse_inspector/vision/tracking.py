@@ -70,6 +70,8 @@ class Follower(Run):
                 shown.append(one)
                 settled.append(replace(one, flags=(*one.flags, "not_followed")))
                 continue
+            if index not in pairs and self._continuous and _is_part_of_another(one, found):
+                continue
             if index not in pairs:
                 pairs[index] = _Track(next(self._serials), np.zeros(4), in_view=1)
                 self._tracks.append(pairs[index])
@@ -144,6 +146,14 @@ class Follower(Run):
             if track.number and track.sightings >= _LEAST_SEEN * min(track.in_view, _PATIENCE):
                 records.append(self._conclude(_merged(track)))
         return records
+
+
+def _is_part_of_another(one: Observation, found: Sequence[Observation]) -> bool:
+    """A second box on one thing would otherwise grow into a second track."""
+    surer = [other.box for other in found if (other.score or 0) > (one.score or 0)]
+    boxes = np.array([one.box, *surer], float)
+    areas = np.prod(boxes[:, 2:] - boxes[:, :2], axis=1)
+    return bool((shared_areas(boxes[:1], boxes[1:]) > 0.65 * np.minimum(areas[0], areas[1:])).any())
 
 
 def _quality(one: Observation) -> tuple[int, float]:

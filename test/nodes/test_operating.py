@@ -215,3 +215,23 @@ def test_a_robot_in_its_namespace_shares_its_results_once_the_database_is_back(
         shared = Store(url)
         client.wait(lambda: shared.captures() == {"c"}, "nothing was shared", graph.check, 60)
     assert "secret" not in log.read_text()
+
+
+def test_the_orchard_demo_fills_the_store_with_trees_and_apples(tmp_path):
+    row = "{name: A, centre: [2.5, 0], length: 5, spacing: 2.5, tree_width: 2.4, aisle: right}"
+    (site := tmp_path / "site.yaml").write_text(
+        f"aisle_width: 2.6\ntree_rows: [{row}]\nsimulation: {{empty_share: 0}}"
+    )
+    *found, summary = records(greenhouse("demo", "--site", site, "--json", cwd=tmp_path))
+    assert (summary["ros"], summary["stops_done"], summary["plants_measured"]) == (
+        True,
+        summary["stops"],
+        2,
+    )
+    assert max(summary["height_rmse"], summary["width_rmse"]) < 0.1
+    assert summary["fruit_measured"] > 5
+    assert [one["slot"] for one in found if one["crop"] == "canopy"] == ["A-r1-c1", "A-r1-c2"]
+    [spray] = records(
+        greenhouse("prescribe", "spray.csv", "--data", "runs/orchard", "--json", cwd=tmp_path)
+    )
+    assert 0 < spray["litres"] <= spray["constant_litres"]

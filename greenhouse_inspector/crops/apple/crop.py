@@ -70,7 +70,7 @@ class Apple(Crop):
             classes=("defect",),
             understood=("defect",),
             architecture="edge-transformer",
-            steps=3000,
+            steps=6500,
         ),
     )
     Settings = AppleSettings
@@ -105,7 +105,7 @@ class Apple(Crop):
         apples, light = self.marks(capture.color, "boxes"), light_fault(capture.color)
         found: list[Observation] = []
         for apple, fruit in zip(
-            apples, self._segmenter(capture.color, apples, self._text), strict=True
+            apples, self._segmenter(capture.color, apples, self._text, capture.depth), strict=True
         ):
             fields = self._measured(capture, apple, fruit, light)
             if capture.info.pose and fields.get("features", {}).get("distance", 0) > _FARTHEST:

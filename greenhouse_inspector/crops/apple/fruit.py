@@ -18,7 +18,8 @@ MARGIN = 1.25  # the square's side over the box's longer one
 SIDES = (96, 160)  # of the network's input, for fruit on the tree and for close-ups
 _CLOSE_UP = 110  # pixels
 _FINE = 192
-_BATCH = 32
+_DEEPEST = 0.055  # metres from a fruit's front to its rim
+_BATCH, _FEW = 32, 4
 
 
 class Fruit(NamedTuple):
@@ -43,7 +44,11 @@ class FruitSegmenter:
         self.finder = RegionFinder(folder, "apple", threads)
 
     def __call__(
-        self, color: Array, apples: Sequence[Instance], text: Array | None
+        self,
+        color: Array,
+        apples: Sequence[Instance],
+        text: Array | None = None,
+        depth: Array | None = None,
     ) -> list[Fruit | None]:
         by_side = defaultdict(list)
         for index, apple in enumerate(apples):
@@ -54,20 +59,36 @@ class FruitSegmenter:
                 indices[start : start + _BATCH] for start in range(0, len(indices), _BATCH)
             ):
                 cuts = [cut_out(color, apples[index].box, side) for index in batch]
-                tensors = [np.stack([square for square, _, _ in cuts])]
-                tensors += [] if text is None else [np.tile(text, (len(batch), 1))]
-                for index, (_, corner, size), logits in zip(
-                    batch, cuts, self.finder.session.run(*tensors)[0], strict=True
-                ):
-                    fruit[index] = _fruit(logits, corner, size, color.shape, apples[index].score)
+                answers = self._logits(np.stack([square for square, _, _ in cuts]), text)
+                for index, (_, corner, size), logits in zip(batch, cuts, answers, strict=True):
+                    fruit[index] = _fruit(
+                        logits, corner, size, color.shape, apples[index].score, depth
+                    )
         return fruit
+
+    def _logits(self, squares: Array, text: Array | None) -> Array:
+        """A close-up is worth seeing from its four sides."""
+        turns = range(4 if squares.shape[1] == SIDES[1] and len(squares) <= _FEW else 1)
+        batch = np.concatenate([np.rot90(squares, turn, (1, 2)) for turn in turns])
+        told = [] if text is None else [np.tile(text, (len(batch), 1))]
+        answers = np.split(self.finder.session.run(batch, *told)[0], len(turns))
+        return np.asarray(
+            np.mean([np.rot90(a, -turn, (1, 2)) for turn, a in enumerate(answers)], axis=0)
+        )
 
 
 def _fruit(
-    logits: Array, corner: Array, size: int, shape: tuple[int, ...], score: float
+    logits: Array,
+    corner: Array,
+    size: int,
+    shape: tuple[int, ...],
+    score: float,
+    depth: Array | None,
 ) -> Fruit | None:
     ground, skin, defect = cv2.split(logits)
     whole = np.logaddexp(skin, defect) - ground
+    if depth is not None:
+        whole = np.where(_behind(whole > 0, depth, corner, size), np.minimum(whole, -4), whole)
     fine = cv2.resize(whole, (_FINE, _FINE)) > 0
     outlines, _ = cv2.findContours(fine.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     # A twig may cut a fruit in two, but a speck is no part of it.
@@ -88,3 +109,18 @@ def _fruit(
     points += 0.5 * outward / np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1)
     bare = Instance("apple", score, (0, 0, 0, 0), np.zeros((0, 0), bool))
     return Fruit(sound or bare, rot, points * size / _FINE + corner - 0.5)
+
+
+def _behind(mask: Array, depth: Array, corner: Array, size: int) -> Array:
+    """Where the mask has run on to another apple, which only depth tells from this one."""
+    cells = ((np.arange(len(mask)) + 0.5) * size / len(mask)).astype(int)
+    rows, columns = (np.clip(cells + corner[1 - axis], 0, depth.shape[axis] - 1) for axis in (0, 1))
+    depths = depth[np.ix_(rows, columns)]
+    if not (readings := depths[mask & (depths > 0)]).size:
+        return np.zeros_like(mask)
+    front = np.percentile(readings, 25)
+    beyond = np.uint8(mask & (depths > front + _DEEPEST + 0.004 * front**2))
+    # A rim's blend with the background is thinner than this.
+    solid = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8), anchor=(0, 0))
+    near = (depths > 0) & (depths < front + _DEEPEST)
+    return np.asarray((cv2.dilate(solid, np.ones((5, 5), np.uint8)) > 0) & ~near)

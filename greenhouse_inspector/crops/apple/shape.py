@@ -8,11 +8,10 @@ import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.capture import Capture
+from greenhouse_inspector.crops.apple.silhouettes import RAYS, SECTORS, likeness
 
-_ANGLES = (np.arange(72) + 0.5) * math.tau / 72 - math.pi
-_RAYS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
-_WAVES = np.column_stack([np.ones(72), _RAYS, np.cos(2 * _ANGLES), np.sin(2 * _ANGLES)])
-_SUNKEN = 0.05  # of the radius. A rim further in than this is the edge of something in front
+# Of the radius, in each round of fitting. A rim further in is the edge of something in front.
+_SUNKEN = (0.18, 0.08, 0.04)
 _SURFACE_TO_MIDDLE = 0.71  # radii, for the median pixel of a ball
 
 
@@ -30,33 +29,31 @@ def shape_of(capture: Capture, outline: Array, pixels: tuple[Array, Array]) -> S
     flat, turn, steepness = _seen_square_on(capture, outline)
     distance = _distance(capture, pixels)
     covered = _covered(capture, outline, pixels)
-    centre = cv2.minEnclosingCircle(np.float32(flat))[0]
-    for _ in range(2):
+    centre = np.array(cv2.minEnclosingCircle(np.float32(flat))[0])
+    pixel = math.sqrt(_area(flat) / max(_area(outline), 1e-9))
+    expected = np.full(SECTORS, np.percentile(_radii(flat - centre, covered)[0], 70))
+    for sunken in _SUNKEN:
         radii, behind = _radii(flat - centre, covered)
-        fit, trusted = _smooth_rim(radii, behind)
-        centre, seen_from = centre + fit[1:3], centre
-    whole = np.where(trusted, radii, np.maximum(_WAVES @ fit, radii))
-    rim = whole[:, None] * _RAYS + (seen_from - centre)
-    # An apple hangs from its stalk, so of the outline's two axes its own is the more upright.
-    lean = math.remainder(math.atan2(fit[4], fit[3]) / 2, math.pi / 2)
-    lean *= min(math.hypot(*fit[3:]) / fit[0] / 0.03, 1)
-    upright = rim @ np.array([[math.cos(lean), -math.sin(lean)], [math.sin(lean), math.cos(lean)]])
-    width, length = np.ptp(upright, axis=0).tolist()
-    # From above or below, some of its width passes for length.
-    level = max((length / width) ** 2 - math.sin(steepness) ** 2, 0.01) ** 0.5 / max(
-        math.cos(steepness), 0.1
-    )
+        trusted = radii >= np.minimum(expected * (1 - sunken) - pixel / 2, np.percentile(radii, 70))
+        fit = likeness(radii, trusted * np.where(behind, 0.05, 1), steepness, pixel)
+        rim = (
+            np.where(trusted & ~behind, radii, np.maximum(fit.radii, radii))[:, None] * RAYS
+            - fit.shift
+        )
+        centre, expected = centre + fit.shift, fit.radii - RAYS @ fit.shift
+    cos, sin = math.cos(fit.lean), math.sin(fit.lean)
+    upright = rim @ np.array([[cos, -sin], [sin, cos]])
     own, _ = _radii(upright, np.zeros(len(upright), bool), 24)
     mirrored = np.roll(own[::-1], 12)
-    shown = len(pixels[0]) * _area(flat) / max(_area(outline), 1e-9)
+    shown = len(pixels[0]) * pixel**2
     diameter = middle = None
     if distance and turn is not None:
-        half = math.sin(math.atan(width / 2))
+        half = math.sin(math.atan(fit.diameter / 2))
         distance /= 1 - _SURFACE_TO_MIDDLE * half
         diameter, middle = 2 * distance * half, distance * np.append(centre, 1) @ turn
     return Shape(
         hidden=float(np.clip(1 - shown / _area(rim), 0, 1)),
-        shape_index=level,
+        shape_index=float(fit.shape_index),
         lopsidedness=float(
             1 - (np.minimum(own, mirrored) ** 2).sum() / (np.maximum(own, mirrored) ** 2).sum()
         ),
@@ -105,7 +102,7 @@ def _covered(capture: Capture, outline: Array, pixels: tuple[Array, Array]) -> A
     return np.asarray((there > 0) & (there < np.median(depths[depths > 0])))
 
 
-def _radii(points: Array, covered: Array, sectors: int = len(_ANGLES)) -> tuple[Array, Array]:
+def _radii(points: Array, covered: Array, sectors: int = SECTORS) -> tuple[Array, Array]:
     """The furthest point in each direction, and whether it is covered."""
     sector = (np.arctan2(points[:, 1], points[:, 0]) / math.tau * sectors + sectors / 2).astype(
         int
@@ -115,19 +112,6 @@ def _radii(points: Array, covered: Array, sectors: int = len(_ANGLES)) -> tuple[
     radii, behind = np.zeros(sectors), np.ones(sectors, bool)
     radii[sector[order]], behind[sector[order]] = lengths[order], covered[order]
     return radii, behind
-
-
-def _smooth_rim(radii: Array, behind: Array) -> tuple[Array, Array]:
-    """An oval through the true rim, as five waves, and which directions show that rim."""
-    trusted = radii > 0.8 * np.percentile(radii, 70)
-    for sunken in (0.15, 0.1, 0.07, _SUNKEN, _SUNKEN):
-        weights = trusted * np.where(behind, 0.05, 1)
-        stiffness = np.diag([1e-6, 0.05, 0.05, 0.6, 0.6])  # a short arc says little of an oval
-        fit = np.linalg.solve(
-            (_WAVES.T * weights) @ _WAVES + stiffness, _WAVES.T @ (weights * radii)
-        )
-        trusted = radii > _WAVES @ fit - sunken * fit[0]
-    return fit, trusted & ~behind
 
 
 def _area(points: Array) -> float:

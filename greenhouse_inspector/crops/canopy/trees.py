@@ -20,6 +20,7 @@ _BEYOND_WIDTH = 0.5
 _LEAST_AREA = 0.12  # square metres of foliage, from the side
 _CLOSEST_TREES, _WIDEST_TREE = 0.8, 6.0
 _VOLUME_CELL = 0.2
+_LOST_TIP = 0.015  # of a leaf, to the thinning and to the doubtful depth at its rim
 _SEEN_BEYOND = 0.08
 
 
@@ -117,8 +118,9 @@ class Side:
                 return None
             return Tree(start, end, self._in_world(middle, 0, 0), slot, flags=("missing",))
         (left, right), top = _ends(points[:, 0]), _ends(points[:, 2])[1]
-        # The top of a crown stands over its trunk, whichever side it is seen from.
-        line = 0.0 if self._row else float(np.median(points[points[:, 2] > 0.75 * top, 1]))
+        # A crown's two flanks lie level with its trunk.
+        flanks = np.abs(points[:, 0] - (left + right) / 2) > 0.38 * (right - left)
+        line = 0.0 if self._row else float(np.percentile(points[flanks | ~flanks.any(), 1], 55))
         sizes = {"height": top, "width": right - left, "volume": _volume(points, line)}
         if not self._all_seen(left - _SEEN_BEYOND, right + _SEEN_BEYOND, line):
             sizes, flags = {}, (*flags, "cut_off")
@@ -186,9 +188,9 @@ def _valleys(heights: Array) -> list[int]:
 
 
 def _ends(values: Array) -> tuple[float, float]:
-    """The third from each end, which a stray point or two cannot move."""
-    low, high = np.partition(values, (2, len(values) - 3))[[2, -3]]
-    return float(low), float(high)
+    """The second from each end, which a stray point cannot move."""
+    low, high = np.partition(values, (1, len(values) - 2))[[1, -2]]
+    return float(low) - _LOST_TIP, float(high) + _LOST_TIP
 
 
 def _volume(points: Array, line: float) -> float:

@@ -28,7 +28,7 @@ _SAME_BERRY = 0.025  # metres
 
 class StrawberrySettings(CropSettings):
     model: Path = resource("models/strawberry")
-    half_ripe: tuple[Share, Share] = (0.2, 0.7)  # red shares, for a model of two stages
+    half_ripe: tuple[Share, Share] = (0.2, 0.6)  # red shares, for a model of two stages
 
     @model_validator(mode="after")
     def _in_order(self) -> "StrawberrySettings":
@@ -110,7 +110,7 @@ class Strawberry(Crop):
         if "half_ripe" in self._detector.card.classes or "red_share" not in berry.traits:
             return berry
         share, (low, high) = float(berry.traits["red_share"].value), self.settings.half_ripe
-        if low <= share < high:
+        if low <= share and (share < high or berry.label == "unripe"):  # red, but still pale
             return replace(berry, label="half_ripe")
         if berry.label == "half_ripe":  # in some frames, but not over its whole track
             return replace(berry, label="unripe" if share < low else "ripe")

@@ -8,11 +8,17 @@ from pydantic import RootModel
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.resources import resource
-from greenhouse_inspector.core.settings import read_yaml
+from greenhouse_inspector.core.settings import Settings, read_yaml
 
 Encode = Callable[[Sequence[str]], Array]
 
 _LEAST_LIKENESS = 0.42
+_WORD_BONUS = 0.2
+
+
+class _Subject(Settings):
+    words: list[str]
+    examples: list[str]
 
 
 def _any_of(*words: str) -> re.Pattern[str]:
@@ -24,7 +30,8 @@ def _any_of(*words: str) -> re.Pattern[str]:
 _JOINING = _any_of("but however although though so because then and(?=_no)")
 _CLAUSES = re.compile(rf"[;!?]|[.,](?!\d)|\s[-\u2013\u2014]\s|{_JOINING.pattern}", re.IGNORECASE)
 _DENIAL = _any_of(
-    r"no not none never without nothing neither nor free spared escaped avoided \w+n['\u2019]t",
+    r"no not hardly none never without nothing neither nor free spared",
+    r"escaped avoided \w+n['\u2019]t",
     "missed_us passed_us above_zero above_freezing",
 )
 _ONLY_FEARED = _any_of(
@@ -48,13 +55,7 @@ def causes_in(texts: Sequence[str], encode: Encode) -> list[dict[str, float]]:
     ]
     if not (distinct := sorted({clause for some in clauses for clause in some})):
         return [{} for _ in texts]
-    ways = read_yaml(RootModel[dict[str, list[str]]], resource("config/causes.yaml")).root
-    subjects = [subject for subject, examples in ways.items() for _ in examples]
-    likeness = encode(distinct) @ encode([e for examples in ways.values() for e in examples]).T
-    nearest = {
-        clause: (subjects[int(np.argmax(row))], float(row.max()))
-        for clause, row in zip(distinct, likeness, strict=True)
-    }
+    nearest = dict(zip(distinct, _subjects(distinct, encode), strict=True))
     found: list[dict[str, float]] = []
     for some in clauses:
         causes: dict[str, float] = {}
@@ -65,12 +66,23 @@ def causes_in(texts: Sequence[str], encode: Encode) -> list[dict[str, float]]:
             if subject == "other" or like < _LEAST_LIKENESS:
                 continue
             if cause := _happened(subject, clause):
-                causes[cause] = max(causes.get(cause, 0), min(like + 0.3, 1))
+                causes[cause] = max(causes.get(cause, 0), min(like + 0.15, 1))
             elif _DENIAL.search(clause) and "damage" not in clause:
                 denied.add(subject)
         for subject in denied:  # as in "thunder and hail about, but no hail here"
             causes.pop(subject, None)
     return found
+
+
+def _subjects(clauses: Sequence[str], encode: Encode) -> list[tuple[str, float]]:
+    subjects = read_yaml(RootModel[dict[str, _Subject]], resource("config/causes.yaml")).root
+    said, likeness = encode(clauses), []
+    for subject in subjects.values():
+        named = re.compile(rf"\b({'|'.join(subject.words)})")
+        nearest = (said @ encode(subject.examples).T).max(axis=1)
+        likeness.append(nearest + [_WORD_BONUS * bool(named.search(one)) for one in clauses])
+    names = list(subjects)
+    return [(names[row.argmax()], float(row.max())) for row in np.transpose(likeness)]
 
 
 def _happened(subject: str, clause: str) -> str | None:
@@ -82,6 +94,8 @@ def _happened(subject: str, clause: str) -> str | None:
         return None
     if subject == "spray":  # here it is the denial that counts, unless that is of having missed one
         return "missed_spray" if denied != undone else "spray"
+    if subject == "good_pollination":
+        return "pollination" if denied or undone else None
     if subject == "crop_load" and "thin" in clause and "too many" not in clause:
         return subject if denied or undone else None
     if denied and re.search(r"\b(bees?|irrigat\w*|water\w*)\b", clause) and "stress" not in clause:
