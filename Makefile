@@ -12,12 +12,13 @@ COLCON_BUILD := --log-base .venv/log build --merge-install --build-base .venv/bu
 DEFINITIONS := $(shell find interfaces -type f)
 SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 DATA ?= ../shared/data
+INTO = --credits models/$(1)/credits.yaml --out models/$(1)
 
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 CONDA_CREATE = $(or $(CONDA),$(error This needs micromamba, mamba or conda)) create --quiet --yes \
 	--override-channels --channel conda-forge
 
-.PHONY: setup demo gazebo test test-oldest lint peers pins models
+.PHONY: setup demo gazebo test test-oldest test-training lint peers pins models
 setup: .venv/.interfaces
 
 demo: setup
@@ -36,6 +37,16 @@ test-oldest: .venv/.package
 		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest-xdist yourdfpy
 	.venv/oldest/bin/python -m pytest $(SIDE_BY_SIDE) --ignore test/console/test_browser.py \
 		--ignore test/cli/test_install.py $(ARGS)
+
+# The networks' tests, with PyTorch for the CPU. They fetch pretrained models from huggingface.co.
+test-training: .venv/.package
+	test -x .venv/training/bin/python || $(CONDA_CREATE) --prefix "$(VENV)/training" python=3.11 \
+		pytorch-cpu=2.13 torchvision ultralytics=8.4.25
+	$(BIN)/uv pip install --quiet --python .venv/training/bin/python --editable ".[train]" \
+		hypothesis pytest-xdist
+	OMP_NUM_THREADS=1 .venv/training/bin/python -m pytest --numprocesses 2 \
+		test/training/test_networks.py test/training/test_crop_training.py \
+		test/training/test_pictures.py $(ARGS)
 
 lint: setup .venv/.test
 	$(BIN)/ruff check .
@@ -87,7 +98,7 @@ endif
 		python=$$($(BIN)/python -c 'import sys; print(*sys.version_info[:2], sep=".")') >&2
 	@install -m 755 config/gz.sh $@
 
-# What `python -m benchmarks lettuce` compares with, in an environment of their own.
+# What the benchmarks compare with, in an environment of their own.
 peers:
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --editable ".[train]" open3d-cpu plantcv
@@ -96,7 +107,7 @@ pins: .venv/.package
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		setup.py requirements/ros.txt requirements/test.txt --output-file requirements/pins.txt
 
-# The shipped models. The segmenter needs the `train` extra; it resumes if it is interrupted.
+# The shipped models. The networks need the `train` extra, and resume if they are interrupted.
 models:
 	greenhouse train lettuce $(DATA)/lettuce-clouds \
 		--credits models/lettuce-weight/credits.yaml --out models/lettuce-weight
@@ -104,3 +115,14 @@ models:
 		--extra $(DATA)/lettuce-photos models/lettuce-seg/model-labelled \
 		--backgrounds $(DATA)/strawberry-ripeness/images/train \
 		--credits models/lettuce-seg/credits.yaml --out models/lettuce-seg
+	greenhouse train canopy $(DATA)/vine-canopy $(call INTO,canopy)
+	greenhouse train strawberry $(DATA)/strawberry-ripeness $(call INTO,strawberry)
+	greenhouse train pests $(DATA)/strawberry-disease --host strawberry \
+		--backgrounds $(DATA)/strawberry-ripeness/images/train \
+		--backgrounds $(DATA)/apple-orchard/images/train \
+		--backgrounds $(DATA)/lettuce-photos/field $(call INTO,pests-strawberry)
+	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects \
+		--backgrounds $(DATA)/strawberry-ripeness/images/train \
+		--backgrounds $(DATA)/vine-canopy/images/train $(call INTO,apple-detector)
+	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects --arch edge-transformer \
+		$(call INTO,apple-segmenter)

@@ -95,7 +95,7 @@ def in_one_process(
             shown, settled = runs.add(capture, crop.observe(capture))
             store.add(settled)
             file = overlay_file(output_folder(workspace.overlays), capture.info.id, crop.name)
-            write_picture(file, draw_overlay(capture.color, shown, capture.info.stop))
+            write_picture(file, draw_overlay(capture, shown))
 
     journal = Journal.begin(workspace.patrols, route)
     patrol = DirectRobot(world, locate, keep).patrol(journal, settings)

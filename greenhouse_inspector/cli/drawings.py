@@ -17,7 +17,7 @@ from greenhouse_inspector.vision.overlay import caption, draw_overlay
 
 
 def write_overlay(capture: Capture, found: list[Observation], folder: Path) -> None:
-    picture = draw_overlay(capture.color, found, capture.info.stop)
+    picture = draw_overlay(capture, found)
     write_picture(folder / f"{_name(capture.source, capture)}.jpg", picture)
 
 
@@ -48,7 +48,7 @@ class Film:
     def add(self, capture: Capture, shown: list[Observation]) -> None:
         if not self._folder:
             return
-        picture = draw_overlay(capture.color, shown)
+        picture = draw_overlay(capture, shown)
         if (recording := str(capture.info.recording)) != self._recording:
             self.__exit__()
             path = self._folder / f"{_name(recording, capture)}.mp4"

@@ -30,9 +30,9 @@ def picture_of(
     capture = read_capture(folder)
     if kind == "overlay":
         drawn = overlay_file(workspace.overlays, capture.info.id, crop)
-        picture: Array | None = _marked(
-            read_picture(drawn) if drawn.is_file() else capture.color, capture, seen.box
-        )
+        turns = -capture.info.quarter_turns
+        whole = np.rot90(read_picture(drawn), turns).copy() if drawn.is_file() else capture.color
+        picture: Array | None = _marked(whole, capture, seen.box)
     elif kind == "thermal":
         picture = _thermal(capture, _around(seen.box, capture))
     else:

@@ -83,7 +83,9 @@ class CropNode(BaseNode):
                 self._publish(self._runs.finish())
             if self.settings.live:
                 self._look()
-        self._publish(self._runs.finish() + self._live_runs.finish())
+        # Half a run would record things from their wrong views. Its captures are still on disk.
+        whole = not (self._patrolling or self._in_recording or self._files)
+        self._publish(self._live_runs.finish() + (self._runs.finish() if whole else []))
 
     def _analyse(self, file: Any) -> None:
         """A file's own message comes last, so that it marks the end of its answer."""

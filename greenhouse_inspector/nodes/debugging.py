@@ -25,7 +25,7 @@ class DebugViews:
     def show(self, frame: Frame, found: list[Observation], header: Any, keep: bool = True) -> None:
         watched, settings = self._overlay.get_subscription_count() > 0, self._node.settings
         if isinstance(frame, Capture) and (watched or (keep and settings.overlays)):
-            picture = draw_overlay(frame.color, found, frame.info.stop)
+            picture = draw_overlay(frame, found)
             if watched:
                 self._overlay.publish(image_of(picture, "bgr8", header))
             if keep and settings.overlays:

@@ -150,13 +150,13 @@ class Operator(BaseNode):
             raise InputError(f"the pose is in '{click.header.frame_id}'; set RViz's frame to map")
         return FloorPose.of(matrix_of(click.pose))
 
-    def latest(self, kind: Any, topic: str, qos: Any = LATEST) -> Any:
+    def latest(self, kind: Any, topic: str, qos: Any = LATEST, timeout: float | None = None) -> Any:
         heard = self.collect(kind, topic, qos, most=1)
         silent = f"nothing came on {self.resolve_topic_name(topic)}"
-        return self.wait(lambda: heard[-1] if heard else None, silent)
+        return self.wait(lambda: heard[-1] if heard else None, silent, timeout=timeout)
 
     def sim_seconds(self) -> float:
-        return seconds(self.latest(Clock, "/clock", SENSOR).clock)
+        return seconds(self.latest(Clock, "/clock", SENSOR, _START_SECONDS).clock)
 
     def collect(self, kind: Any, topic: str, qos: Any, most: int | None = None) -> deque[Any]:
         heard: deque[Any] = deque(maxlen=most)

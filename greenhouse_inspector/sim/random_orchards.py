@@ -46,7 +46,7 @@ def orchard_views(seed: int, count: int, size: tuple[int, int], close: bool) -> 
     mesh = join([ground, strips, fence, *(mesh for _, mesh in trees)])
     renderer = Renderer(replace(mesh, colors=mesh.colors * rng.lognormal(0, 0.05, 3)), light)
     facing = [f.centre for tree, _ in trees[:3] for f in tree.fruit if f.centre[1] < 0]
-    for _ in range(count):
+    for number in range(count):
         heading = math.pi / 2 + rng.normal(0, 0.15)
         if close:
             focal, target = rng.uniform(650, 1300), facing[rng.integers(len(facing))]
@@ -58,4 +58,6 @@ def orchard_views(seed: int, count: int, size: tuple[int, int], close: bool) -> 
                 [spacing * rng.uniform(-2, 2), -rng.uniform(1.8, 3.5), rng.uniform(0.8, 1.7)]
             )
             pose = look_at(lens, heading, rng.uniform(-0.3, 0.1), 0)
-        yield renderer.view(Camera(*size, focal, focal, size[0] / 2, size[1] / 2), pose)
+        camera = Camera(*size, focal, focal, size[0] / 2, size[1] / 2)
+        # Gazebo draws leaves as flat, even patches, which would otherwise pass for green fruit.
+        yield renderer.unlit(camera, pose) if close and number == 0 else renderer.view(camera, pose)

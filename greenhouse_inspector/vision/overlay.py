@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.core.capture import Capture
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.traits import readable
 
@@ -25,10 +26,9 @@ def overlay_file(folder: Path, capture: str | None, crop: str) -> Path:
     return folder / (f"{capture}.jpg" if crop == "lettuce" else f"{capture}.{crop}.jpg")
 
 
-def draw_overlay(
-    color: Array, observations: Sequence[Observation], aimed: str | None = None
-) -> Array:
-    """Cyan outlines are measured, orange ones are not, and the aimed plant is magenta."""
+def draw_overlay(capture: Capture, observations: Sequence[Observation]) -> Array:
+    """Upright. Cyan outlines are measured, orange ones are not, and the aimed plant is magenta."""
+    color, aimed = capture.color, capture.info.stop
     scale = _WIDTH / max(color.shape[:2])
     picture: Array = cv2.resize(
         color,
@@ -54,6 +54,9 @@ def draw_overlay(
             ((outline + instance.box[:2] + 0.5) * scale).astype(np.int32) for outline in outlines
         ]
         cv2.polylines(picture, placed, True, ink, 1 + is_aimed, cv2.LINE_AA)
+    for _ in range(capture.info.quarter_turns):
+        picture = cv2.rotate(picture, cv2.ROTATE_90_COUNTERCLOCKWISE)
+        drawn = [(one, [b[1], len(picture) - b[2], b[3], len(picture) - b[0]]) for one, b in drawn]
     for one, (x0, y0, x1, y1) in drawn:
         name = one.slot or (f"#{one.track}" if one.track else "")
         if one.crop == "lettuce" or one.slot:

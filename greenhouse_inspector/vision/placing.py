@@ -19,13 +19,14 @@ def is_cut_off(box: Box, shape: tuple[int, ...]) -> bool:
     return min(box[0], box[1], shape[1] - box[2], shape[0] - box[3]) <= 1
 
 
-def point_behind(capture: Capture, box: Box) -> Array | None:
-    """The surface at the box's middle, in the optical frame."""
+def point_behind(capture: Capture, box: Box, mask: Array | None = None) -> Array | None:
+    """The surface at the box's middle or under its mask, in the optical frame."""
     if capture.depth is None or capture.camera is None:
         return None
     x0, y0, x1, y1 = box
     dx, dy = (x1 - x0) // 4, (y1 - y0) // 4
     middle = capture.depth[y0 + dy : y1 - dy, x0 + dx : x1 - dx]
+    middle = middle if mask is None else capture.depth[y0:y1, x0:x1][mask]
     if (readings := middle[middle > 0]).size < max(0.3 * middle.size, 1):
         return None
     column, row = np.array([(x0 + x1 - 1) / 2]), np.array([(y0 + y1 - 1) / 2])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from itertools import count
 
 import numpy as np
@@ -18,6 +19,7 @@ from greenhouse_inspector.vision.motion import Motion
 
 SIGHTINGS = Trait("sightings", "1", (1, 1e9), "frames of the video or patrol that it was seen in")
 _PATIENCE, _PLACED_PATIENCE = 60, 200  # frames for which a track waits to be seen again
+_LONGEST_WAIT = timedelta(seconds=5)  # so that a camera that stands still gives records too
 _LEFT_BEHIND = 5.0  # metres
 _FEWEST_SIGHTINGS = 3
 _LEAST_SEEN = 0.25  # of the frames in which it was in full view
@@ -32,10 +34,12 @@ class _Track:
     place: Array | None = None
     number: int | None = None  # once it is sure to be something
     views: list[Observation] = field(default_factory=list)
+    since: datetime | None = None
     votes: Counter[str] = field(default_factory=Counter)
     sightings: int = 0
     in_view: int = 0
     unseen_for: int = 0
+    recorded: bool = False
 
 
 class Follower(Run):
@@ -70,7 +74,11 @@ class Follower(Run):
                 shown.append(one)
                 settled.append(replace(one, flags=(*one.flags, "not_followed")))
                 continue
-            if index not in pairs and self._continuous and _is_part_of_another(one, found):
+            if index not in pairs and (
+                _is_part_of_another(one, found)
+                if self._continuous
+                else self._is_taken(placed[index] + shift)
+            ):
                 continue
             if index not in pairs:
                 pairs[index] = _Track(next(self._serials), np.zeros(4), in_view=1)
@@ -81,6 +89,8 @@ class Follower(Run):
             shown.append(replace(one, track=track.number, label=track.votes.most_common(1)[0][0]))
         over = [track for track in self._tracks if self._is_over(track, frame)]
         self._tracks = [track for track in self._tracks if not self._is_over(track, frame)]
+        if self._continuous and (now := frame.info.time):
+            over += [t for t in self._tracks if t.number and now - (t.since or now) > _LONGEST_WAIT]
         return Step(shown, settled + self._records(over))
 
     def finish(self) -> list[Observation]:
@@ -123,9 +133,17 @@ class Follower(Run):
                 pairs[index] = known[match]
         return shift
 
+    def _is_taken(self, place: Array) -> bool:
+        """As when a leaf cuts one fruit into two boxes."""
+        known = np.reshape(
+            [track.place for track in self._tracks if track.place is not None], (-1, 3)
+        )
+        return bool((np.linalg.norm(known - place, axis=1) < self._same_within).any())
+
     def _note(self, track: _Track, one: Observation) -> None:
         track.box, track.unseen_for = np.array(one.box, float), 0
         track.sightings += 1
+        track.since = track.since or one.time
         track.votes[one.label] += (one.score or 1) * (0.3 if "cut_off" in one.flags else 1)  # type: ignore[assignment]
         track.views.append(replace(one, instance=None, points=None))
         track.views = sorted(track.views, key=_quality, reverse=True)[:_KEPT_VIEWS]
@@ -140,11 +158,12 @@ class Follower(Run):
 
     def _records(self, tracks: Sequence[_Track]) -> list[Observation]:
         records = []
-        for track in tracks:
+        for track in (track for track in tracks if not track.recorded):
             if not track.number and track.sightings == self._frames:  # a very short video
                 track.number = next(self._numbers)
             if track.number and track.sightings >= _LEAST_SEEN * min(track.in_view, _PATIENCE):
                 records.append(self._conclude(_merged(track)))
+                track.recorded = True
         return records
 
 

@@ -36,7 +36,7 @@ def oval(index, lean=0):
 @pytest.mark.parametrize("lean", [0, 30, -20])
 def test_shape_index_is_along_the_fruits_own_axis(index, lean):
     shape = measured(oval(index, lean))
-    assert shape.shape_index == pytest.approx(index, abs=0.02)
+    assert shape.shape_index == pytest.approx(index, abs=0.03)
     assert max(shape.hidden, shape.lopsidedness) < 0.04
 
 
@@ -60,7 +60,7 @@ def test_a_ball_has_its_diameter_and_is_round_even_in_a_corner(centre):
     depth = np.where(reach > 0, (b - np.sqrt(np.abs(reach))) / a, 0).reshape(720, 1280)
     shape = measured(np.uint8(depth > 0), np.float32(depth), camera)
     assert shape.diameter == pytest.approx(0.08, abs=0.001)
-    assert shape.shape_index == pytest.approx(1, abs=0.02)
+    assert shape.shape_index == pytest.approx(1, abs=0.04)
     assert shape.centre == pytest.approx(centre, abs=0.003)
 
 

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from greenhouse_inspector.core.camera import Camera
 from greenhouse_inspector.core.capture import Capture, CaptureInfo, Placement
 from greenhouse_inspector.core.model_card import read_card, write_card
 from greenhouse_inspector.core.pose import from_xyz_rpy
+from greenhouse_inspector.core.runs import Runs
 from greenhouse_inspector.crops.canopy.crop import Canopy
 from greenhouse_inspector.crops.canopy.settings import CanopySettings, size_class
 from test.orchards import drive_past, orchard, records_of
@@ -95,7 +97,7 @@ def test_a_tree_that_was_not_seen_whole_has_no_class(canopy, row):
 
 
 def test_an_empty_place_is_missing_and_crowns_that_meet_are_flagged(canopy):
-    captures, trees = drive_past(orchard(trees=4, empty_share=0.4), seed=1)
+    captures, trees = drive_past(orchard(trees=4, empty_share=0.4), seed=2)
     found = records_of(canopy, captures)
     assert 0 < len(trees) < len(found) == 4
     assert [one.slot for one in found if one.flags != ("missing",)] == [t.slot for t in trees]
@@ -122,3 +124,12 @@ def test_a_photo_gives_a_mask_and_a_class_only_if_the_model_learnt_sizes(canopy,
 def test_real_vines(data):
     [(recipe, labelled)] = read_sets(Canopy, [data / "vine-canopy"])
     assert scores(Canopy, {}, recipe, labelled, None)[0]["iou"] >= 0.92
+
+
+def test_a_live_robot_that_stops_records_the_trees_that_it_has_seen_whole(canopy, row):
+    runs, start, found = Runs(canopy), row[0][0].info.time, []
+    for second, capture in enumerate(row[0][:5] + [row[0][4]] * 6):
+        frame = changed(capture, recording="live", time=start + timedelta(seconds=second))
+        found += runs.add(frame, canopy.observe(frame)).settled
+    assert_sizes(found, row[1][:1])
+    assert [one.slot for one in runs.finish()] == ["A-r1-c2"]

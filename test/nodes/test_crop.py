@@ -100,11 +100,13 @@ def test_a_live_camera_is_followed_on_its_newest_frame(
 
     def show(left):
         camera.publish(
-            image_of(bed[:, left : left + 320].copy(), "bgr8", header_of(100 + left, "lens"))
+            image_of(bed[:, left : left + 320].copy(), "bgr8", header_of(100 + left / 1000, "lens"))
         )
 
     def worked_on(left):
-        return any(seconds(one.header.stamp) == 100 + left for one in list(detections))
+        return any(
+            round(1000 * seconds(one.header.stamp)) == 100_000 + left for one in list(detections)
+        )
 
     with running(client, tmp_path, ["flowers"], live=True) as store:
         client.wait(lambda: camera.get_subscription_count() > 0, "it did not subscribe", timeout=60)

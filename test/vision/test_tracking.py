@@ -29,7 +29,7 @@ def test_each_is_counted_once_even_if_it_moves_further_than_its_own_width(speed)
 
 
 def test_panning_back_finds_the_same_ones():
-    there = list(range(0, 500, 20))
+    there = list(range(0, 560, 20))
     bed = flower_bed(12)
     assert len(records_of(Flowers(), frames(bed, there + there[::-1]))) == len(
         records_of(Flowers(), frames(bed, there))
@@ -74,3 +74,12 @@ def test_captures_far_apart_are_matched_by_place_despite_localisation_error():
     ]
     assert sum(len(Placed().observe(one)) for one in captures) > 28
     assert len(records_of(Placed(), captures)) == 20
+
+
+def test_a_camera_that_stands_still_gives_each_record_once_without_ending():
+    crop, color = Flowers(), flower_bed(2, 600)
+    runs, settled = Runs(crop), []
+    for second in range(1, 20):
+        frame = Capture(color, info=CaptureInfo(id=str(second), recording="live", time=second))
+        settled.append(len(runs.add(frame, crop.observe(frame)).settled))
+    assert (settled.index(2), sum(settled), runs.finish()) == (6, 2, [])

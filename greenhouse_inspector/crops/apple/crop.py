@@ -28,6 +28,8 @@ CLOSE_UP_PIXELS = 192 * 192  # the whole picture is also seen this small, for a 
 _MOST_PIXELS = 1600 * 1200
 _STEEPEST = 35.0  # degrees
 _FARTHEST = 4.0  # metres
+_WIDEST_BOX = 0.3
+_USUAL_RADIUS = 0.03
 _SAME_FRUIT = 0.055
 _VERDICTS = ("misshapen", "damaged", "graded_without_size")
 
@@ -62,7 +64,7 @@ class Apple(Crop):
             classes=("apple",),
             understood=("apple",),
             rounded=True,
-            steps=2200,
+            steps=3200,
         ),
         Recipe(
             task="regions",
@@ -103,6 +105,7 @@ class Apple(Crop):
         if placing.grows_elsewhere(capture, None, self.name):
             return []
         apples, light = self.marks(capture.color, "boxes"), light_fault(capture.color)
+        apples = [one for one in apples if _could_be_one(capture, one)]
         found: list[Observation] = []
         for apple, fruit in zip(
             apples, self._segmenter(capture.color, apples, self._text, capture.depth), strict=True
@@ -152,6 +155,7 @@ class Apple(Crop):
         point, flags, quality = placing.point_behind(capture, apple.box), [], 0.01
         if max(apple.mask.shape) < self.settings.least_pixels:
             flags.append("too_small")
+            point = _middle(capture, fruit.skin) if fruit else point
         elif not fruit:
             flags.append("too_hidden")
         else:
@@ -230,6 +234,18 @@ class _FruitFollower(Follower):
 
 def _pixels(part: Instance) -> Array:
     return np.array(np.nonzero(part.mask)) + [[part.box[1]], [part.box[0]]]  # noqa: RUF005
+
+
+def _could_be_one(capture: Capture, apple: Instance) -> bool:
+    if (point := placing.point_behind(capture, apple.box)) is None or not capture.camera:
+        return True
+    return bool(max(apple.mask.shape) * point[2] / capture.camera.fx < _WIDEST_BOX)
+
+
+def _middle(capture: Capture, skin: Instance) -> Array | None:
+    """From its own pixels, since a leaf may be in the middle of its box."""
+    point = placing.point_behind(capture, skin.box, skin.mask)
+    return None if point is None else point * (1 + _USUAL_RADIUS / np.linalg.norm(point))
 
 
 def _coloured_share(color: Array, skin: Instance) -> float | None:

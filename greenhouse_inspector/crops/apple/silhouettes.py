@@ -36,7 +36,7 @@ class Likeness(NamedTuple):
 class _Table(NamedTuple):
     radii: Array  # for a diameter of 1
     squares: Array
-    index: Array
+    shape_index: Array
     tilt: Array
     lean: Array
     log_prior: Array
@@ -63,7 +63,11 @@ def likeness(radii: Array, weights: Array, steepness: float, rim_error: float) -
     whole = (chances * sizes).astype(np.float32) @ table.radii
     shift = to_shift @ (radii - whole)
     return Likeness(
-        chances @ sizes, chances @ table.index, chances @ table.lean, shift, whole + RAYS @ shift
+        chances @ sizes,
+        chances @ table.shape_index,
+        chances @ table.lean,
+        shift,
+        whole + RAYS @ shift,
     )
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
@@ -31,13 +30,16 @@ def sampled(capture: Capture) -> tuple[int, Array, Array]:
     assert capture.depth is not None
     assert capture.camera
     step = max(round((capture.depth.size / _SAMPLES) ** 0.5), 1)
-    grid = slice(step // 2, None, step), slice(step // 2, None, step)
-    # Depth at a leaf's rim is often a blend with what lies behind it.
-    jump = cv2.morphologyEx(capture.depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))[grid]
-    depth = capture.depth[grid]
+    first, (height, width) = step // 2, capture.depth.shape
+    depth, padded = capture.depth[first::step, first::step], np.pad(capture.depth, 1)
+    # Depth at a leaf's rim is often a blend with what lies behind, and then like no neighbour's.
+    alike, tolerance = np.zeros(depth.shape, np.uint8), 0.01 + 0.008 * depth
+    for y, x in np.ndindex(3, 3):
+        beside = padded[first + y : height + y : step, first + x : width + x : step]
+        alike += np.abs(beside - depth) < tolerance
     rows, columns = np.indices(depth.shape).reshape(2, -1) * step + step // 2
     points = capture.camera.backproject(columns, rows, depth.ravel())
-    return step, points, ((depth > 0) & (jump < 0.03 + 0.03 * depth)).ravel()
+    return step, points, ((depth > 0) & (alike > 3)).ravel()
 
 
 def levelled_by_ground(points: Array) -> Array | None:

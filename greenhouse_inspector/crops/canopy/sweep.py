@@ -18,6 +18,7 @@ from greenhouse_inspector.crops.canopy.trees import Side, Tree
 _LEAST_STEP = 0.2  # metres between the frames that are kept
 _SETTLE_EVERY, _CLEAR_BY = 8.0, 3.5
 _SAME_GAZE = math.cos(math.radians(35))
+_STREAM_SECONDS = 2.0
 _SAME_LANE = 1.2
 _NO_PIECE = 1000  # indices of records that were never a part of one picture
 
@@ -39,13 +40,14 @@ class Sweep(Run):
         self._recorded: list[Tree] = []  # of this pass, lately
         self._numbers, self._spare_indices = count(1), count(_NO_PIECE)
         self._slots: dict[str, int] = {}
-        self._driven = 0.0
+        self._driven, self._due_at = 0.0, -math.inf
+        self._seen_when_due: _Seen | None = None
 
     def add(self, frame: Capture, found: list[Observation]) -> Step:
-        pose = frame.info.pose
+        pose, due = frame.info.pose, self._is_due(frame)
         if not pose or frame.depth is None:
             flagged = [replace(one, flags=(*one.flags, "not_followed")) for one in found]
-            return Step(found, flagged)
+            return Step(found, flagged if due is not False else [])
         pieces = [one for one in found if one.points is not None]
         if len(pieces) < len(found):  # it faced no row
             return Step(found, [])
@@ -69,12 +71,24 @@ class Sweep(Run):
             self._driven += step or 0
         if self._driven > _SETTLE_EVERY:
             settled += self._settle(_CLEAR_BY)
+        elif due and self._seen[-1] is self._seen_when_due:  # it stands still
+            settled += self._settle(_CLEAR_BY, or_whole=True)
+        self._seen_when_due = self._seen[-1] if due else self._seen_when_due
         return Step(found, settled)
 
     def finish(self) -> list[Observation]:
         settled = self._settle(-math.inf) if self._seen else []
         self._seen, self._recorded = [], []
         return settled
+
+    def _is_due(self, frame: Capture) -> bool | None:
+        """True every few seconds of a live stream or a bag, and None for other frames."""
+        if not (frame.info.recording and frame.info.time):
+            return None
+        if abs((now := frame.info.time.timestamp()) - self._due_at) < _STREAM_SECONDS:
+            return False
+        self._due_at = now
+        return True
 
     def _continues(self, sight: Sight) -> bool:
         """Whether it is of the same side of the same row."""
@@ -85,7 +99,7 @@ class Sweep(Run):
         sideways = abs((sight.pose[:2, 3] - last.pose[:2, 3]) @ before)
         return bool(sight.row == last.row and gaze @ before > _SAME_GAZE and sideways < _SAME_LANE)
 
-    def _settle(self, clear_by: float) -> list[Observation]:
+    def _settle(self, clear_by: float, or_whole: bool = False) -> list[Observation]:
         """Record the trees that the camera is well past, and forget the frames of older ones."""
         side, self._driven = Side([seen.sight for seen in self._seen], self._max_distance), 0.0
         lenses = np.array(
@@ -95,7 +109,8 @@ class Sweep(Run):
         records = []
         for tree in side.trees():
             gap = max(tree.start - lenses[-1], lenses[-1] - tree.end)
-            if gap > clear_by and not any(tree.start <= at < tree.end for at in done):
+            ready = gap > clear_by or (or_whole and "volume" in tree.sizes)
+            if ready and not any(tree.start <= at < tree.end for at in done):
                 nearest = int(np.abs(lenses - apply(side.from_world, tree.position)[0]).argmin())
                 records.append(self._record(tree, side, self._seen[nearest]))
                 self._recorded = [*self._recorded[-40:], tree]

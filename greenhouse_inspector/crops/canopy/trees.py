@@ -20,7 +20,7 @@ _BEYOND_WIDTH = 0.5
 _LEAST_AREA = 0.12  # square metres of foliage, from the side
 _CLOSEST_TREES, _WIDEST_TREE = 0.8, 6.0
 _VOLUME_CELL = 0.2
-_LOST_TIP = 0.015  # of a leaf, to the thinning and to the doubtful depth at its rim
+_LOST_TIP = 0.01  # of a leaf, to the thinning and to the doubtful depth at its rim
 _SEEN_BEYOND = 0.08
 
 
