@@ -34,7 +34,8 @@ test: lint
 test-oldest: .venv/.package
 	test -x .venv/oldest/bin/python || $(CONDA_CREATE) --prefix "$(VENV)/oldest" python=3.10
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/oldest/bin/python \
-		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest-xdist yourdfpy
+		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest-xdist \
+		setuptools yourdfpy
 	.venv/oldest/bin/python -m pytest $(SIDE_BY_SIDE) --ignore test/console/test_browser.py \
 		--ignore test/cli/test_install.py $(ARGS)
 
@@ -120,7 +121,8 @@ models:
 	greenhouse train pests $(DATA)/strawberry-disease --host strawberry \
 		--backgrounds $(DATA)/strawberry-ripeness/images/train \
 		--backgrounds $(DATA)/apple-orchard/images/train \
-		--backgrounds $(DATA)/lettuce-photos/field $(call INTO,pests-strawberry)
+		--backgrounds $(DATA)/lettuce-photos \
+		--backgrounds $(DATA)/lettuce-rafts/images/train $(call INTO,pests-strawberry)
 	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects \
 		--backgrounds $(DATA)/strawberry-ripeness/images/train \
 		--backgrounds $(DATA)/vine-canopy/images/train $(call INTO,apple-detector)

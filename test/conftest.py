@@ -52,6 +52,7 @@ def flowers_package(tmp_path_factory):
         "pip",
         "install",
         "--quiet",
+        "--no-build-isolation",
         "--python",
         sys.executable,
         "--target",

@@ -16,7 +16,7 @@ from greenhouse_inspector.vision.yolo import INPUT_PIXELS, candidates, fitting_s
 
 _TILE = 1280
 _TILE_OVERLAP = 288  # so anything smaller lies whole in some tile
-_BOX_OVERLAP = 0.55
+_BOX_OVERLAP, _SAME_BOX = 0.55, 0.6
 _PART_OF_ANOTHER = 0.7
 _MOST = 2000
 _LEAST_ZOOM, _MOST_ZOOM = 1.8, 3.5  # from one scale to the next
@@ -83,7 +83,7 @@ def _distinct(views: Sequence[Array], min_score: float) -> Array:
     rows = np.vstack([np.c_[view, np.full(len(view), n)] for n, view in enumerate(views)])
     sized = np.hstack([rows[:, :2], rows[:, 2:4] - rows[:, :2]]).tolist()
     kept = cv2.dnn.NMSBoxes(sized, rows[:, 4].tolist(), min_score, _BOX_OVERLAP)[:_MOST]
-    rows = rows[np.array(kept, int)]
+    rows = _voted(rows[np.array(kept, int)], rows)
     if len(views) > 1:
         # Another scale may have found a part of the same thing, or several of them as one.
         areas = np.prod(rows[:, 2:4] - rows[:, :2], axis=1)
@@ -94,6 +94,14 @@ def _distinct(views: Sequence[Array], min_score: float) -> Array:
             stays[index] = not (again[index, :index] & stays[:index]).any()
         rows = rows[stays]
     return np.asarray(rows)
+
+
+def _voted(kept: Array, rows: Array) -> Array:
+    """Each box becomes the mean of those that it stands for, which is steadier than the best."""
+    shared = shared_areas(kept, rows)
+    ours, theirs = (np.prod(some[:, 2:4] - some[:, :2], axis=1) for some in (kept, rows))
+    weights = (shared >= _SAME_BOX * (ours[:, None] + theirs - shared)) * rows[:, 4] ** 2
+    return np.hstack([weights @ rows[:, :4] / weights.sum(axis=1, keepdims=True), kept[:, 4:]])
 
 
 def shared_areas(boxes: Array, others: Array) -> Array:

@@ -7,6 +7,9 @@
 - name: apple-orchard (the train part, as pictures with nothing to find)
   credit: the Fuji-SfM set
   licence: CC BY-NC-SA 4.0, which is non-commercial
-- name: lettuce-photos/field (as pictures with nothing to find)
-  credit: Barış Ulusoy
+- name: lettuce-photos (as pictures with nothing to find)
+  credit: Barış Ulusoy; Will Snook; Hemming and others (Wageningen), doi:10.4121/15023088.v1
+  licence: none stated; CC BY-SA 4.0; CC BY 4.0
+- name: lettuce-rafts (the train half, as pictures with nothing to find)
+  credit: Swaroop, Cardenas (Ferrarezi Lab, University of Georgia)
   licence: none stated

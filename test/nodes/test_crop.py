@@ -87,7 +87,7 @@ def test_an_outside_crop_counts_a_replayed_video_beside_another(
         client.wait(
             lambda: Counter(one.crop for one in store.observations())["flowers"] == 5, "not stored"
         )
-    assert result.stderr.count("broken.png") == 2
+    assert result.stderr.count("broken.png: ") == 2
 
 
 def test_a_live_camera_is_followed_on_its_newest_frame(

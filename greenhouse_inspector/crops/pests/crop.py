@@ -37,7 +37,7 @@ class Pests(Crop):
         placing.ROW,
         SIGHTINGS,
     )
-    recipes = (Recipe(task="boxes", pixels=288 * 288, hosted=True, steps=5000),)
+    recipes = (Recipe(task="boxes", pixels=288 * 288, hosted=True, steps=6500),)
     Settings = PestSettings
 
     def __init__(self, settings: PestSettings | None = None) -> None:
