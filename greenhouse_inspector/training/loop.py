@@ -20,6 +20,7 @@ from greenhouse_inspector.training.nets.blocks import Pretrained
 Batch = dict[str, Tensor]
 _PEAK_RATE = 3e-3
 _SAVE_SECONDS = 120
+_SHORT_RUN = 1000
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,21 @@ def fit(network: nn.Module, lessons: Lessons, steps: int, checkpoint: Path) -> n
                 shown = ", ".join(f"{name} {mean:.3f}" for name, mean in means)
                 progress.console.print(f"step {step}: {shown}")
                 saved_at, history = time.monotonic(), []
+    if steps < _SHORT_RUN:
+        _renew_statistics(average.module, lessons, device)
     return average.module.to("cpu", memory_format=torch.contiguous_format).eval()
+
+
+def _renew_statistics(network: nn.Module, lessons: Lessons, device: torch.device) -> None:
+    """While weights still change fast, the running means of batch norms trail far behind them."""
+    for layer in network.train().modules():
+        if isinstance(layer, nn.BatchNorm2d) and layer.training:
+            layer.reset_running_stats()
+            layer.momentum = None
+    with torch.no_grad():
+        for step in range(6):
+            batch = lessons.batch(step, np.random.default_rng(step))
+            network(*(batch[name].to(device) for name in lessons.inputs))
 
 
 class _Optimiser:

@@ -14,8 +14,8 @@ data:
     stated}
 licence: Apache-2.0, within the terms of its data
 scores:
-  apple-defects, defect: {iou: 0.73, precision: 0.89, recall: 0.802, boundary_f: 0.619}
+  apple-defects, defect: {iou: 0.772, precision: 0.903, recall: 0.842, boundary_f: 0.692}
 notes: Also trained on renders. Outlines of whole fruit are model-labelled, by SAM.
 command: greenhouse train apple ../shared/data/apple-orchard ../shared/data/apple-defects
   --arch edge-transformer --credits models/apple-segmenter/credits.yaml --out models/apple-segmenter
-sha256: {model.onnx: cbd45e778d57c5572c5b1cd58f148d93c8d19fd6e9cbdd4c36c16c8b6063afab}
+sha256: {model.onnx: 07968bccf126cb59f67378f4bb3c781c80c7da7e932a22b71f2dfa529c68f2ae}
