@@ -123,8 +123,6 @@ models:
 		--backgrounds $(DATA)/apple-orchard/images/train \
 		--backgrounds $(DATA)/lettuce-photos \
 		--backgrounds $(DATA)/lettuce-rafts/images/train $(call INTO,pests-strawberry)
-	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects \
-		--backgrounds $(DATA)/strawberry-ripeness/images/train \
-		--backgrounds $(DATA)/vine-canopy/images/train $(call INTO,apple-detector)
+	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects $(call INTO,apple-detector)
 	greenhouse train apple $(DATA)/apple-orchard $(DATA)/apple-defects --arch edge-transformer \
 		$(call INTO,apple-segmenter)

@@ -25,6 +25,7 @@ parser.add_argument(
         "pests",
         "apple",
         "leads",
+        "text",
     ],
 )
 parser.add_argument("--json", action="store_true", help="one line for each comparison")

@@ -63,7 +63,7 @@
       min_score: 0.45
       finest_scale: 0.75        # large pictures are searched in tiles down to this; 0.0 is never
     apple:                      # segmenter names another segmenter
-      min_score: 0.4
+      min_score: 0.3
       least_diameter: [0.07, 0.065, 0.06]  # for extra, class_1 and class_2
       least_coloured: [0.5, 0.33, 0.0]
       most_damaged: [0.005, 0.01, 0.03]

@@ -59,5 +59,5 @@ def orchard_views(seed: int, count: int, size: tuple[int, int], close: bool) -> 
             )
             pose = look_at(lens, heading, rng.uniform(-0.3, 0.1), 0)
         camera = Camera(*size, focal, focal, size[0] / 2, size[1] / 2)
-        # Gazebo draws leaves as flat, even patches, which would otherwise pass for green fruit.
+        # Gazebo draws leaves as flat, even patches.
         yield renderer.unlit(camera, pose) if close and number == 0 else renderer.view(camera, pose)

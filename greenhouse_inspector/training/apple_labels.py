@@ -57,14 +57,10 @@ def detector_pools(job: Job) -> list[Pool]:
         Labelled(view.color, tuple(box for box, _ in orchard_renders.fruit_in(view.load().owners)))
         for view in orchard_renders.fruit_views(job.work, job.scenes)
     ]
-    on_the_tree = [one for one in job.pictures if not is_close_up(one)]
-    small = math.sqrt(CLOSE_UP_PIXELS / job.recipe.pixels)
-    others = [*on_the_tree, *rendered, *map(Labelled, job.backgrounds)]
     pools = [
-        Pool(on_the_tree),
-        Pool(rendered, 0.22),
-        Pool(whole, 0.2, small),
-        Pool(others, 0.12, small),
+        Pool([one for one in job.pictures if not is_close_up(one)]),
+        Pool(whole, 0.18, math.sqrt(CLOSE_UP_PIXELS / job.recipe.pixels)),
+        Pool(rendered, 0.18),
     ]
     return [pool for pool in pools if pool.pictures]
 

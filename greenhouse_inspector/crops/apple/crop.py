@@ -64,7 +64,7 @@ class Apple(Crop):
             classes=("apple",),
             understood=("apple",),
             rounded=True,
-            steps=3200,
+            steps=2200,
         ),
         Recipe(
             task="regions",

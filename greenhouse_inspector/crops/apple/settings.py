@@ -18,6 +18,7 @@ Diameter = Annotated[float, Field(ge=0, le=0.2)]
 class AppleSettings(CropSettings):
     model: Path = resource("models/apple-detector")
     segmenter: Path = resource("models/apple-segmenter")
+    min_score: float = Field(default=0.3, gt=0, lt=1)
     # One limit for each grade. A fruit gets the first grade whose limits it meets.
     least_diameter: tuple[Diameter, Diameter, Diameter] = (0.07, 0.065, 0.06)
     least_coloured: tuple[Share, Share, Share] = (0.5, 0.33, 0.0)

@@ -105,7 +105,7 @@ class Diary:
                 spelled[number], line = dated[1] if whole else f"{dated[1]} {year}", dated[2]
             elif heading := re.fullmatch(r"#.*\b(20\d\d)\b.*|\s*(20\d\d)\s*", line):
                 year, line = int(heading[1] or heading[2]), ""
-            if spelled and (said := line.strip(" \t-*")):
+            if spelled and (said := " ".join(line.split()).strip(" -*")):
                 written.append((next(reversed(spelled)), number, said))
         days = _days(spelled)
         self.entries += [Entry(days[at], said, f"{path.name}:{line}") for at, line, said in written]
@@ -161,7 +161,7 @@ def _days(spelled: Mapping[int, Cell]) -> dict[int, date]:
 
 def _number(cell: Cell, kind: str, heading: str, line: int) -> float:
     typed = text(cell).lower().replace(",", ".").replace("\u2212", "-")
-    number = re.fullmatch(r"([+-]?\d*\.?\d+)\s*(°?[cf]|mm|h)?", typed)
+    number = re.fullmatch(r"([+-]?\d*\.?\d+(?:e[+-]?\d+)?)\s*(°?[cf]|mm|h)?", typed)
     if not (number or typed in _WORDS_AS_NUMBERS):
         raise InputError(f"line {line}: {heading} '{text(cell)}' is not a number")
     value = float(number[1]) if number else _WORDS_AS_NUMBERS[typed]
