@@ -9,7 +9,7 @@ from benchmarks.detectors import against_yolo
 from benchmarks.measuring import DATA, Row, photos, row
 from greenhouse_inspector.core.capture import Capture
 from greenhouse_inspector.core.pictures import read_picture
-from greenhouse_inspector.crops.pests.crop import Pests, PestSettings
+from greenhouse_inspector.crops.pests.crop import ENLARGED, Pests, PestSettings
 from greenhouse_inspector.training.sets.reading import read_set
 from greenhouse_inspector.vision.detection import shared_areas
 from greenhouse_inspector.vision.yolo import fitting_scale
@@ -25,7 +25,7 @@ def run() -> Iterator[Row]:
     )
     sheet, finest = np.ascontiguousarray(sheet[:3648, :5472]), crop.settings.finest_scale
     groups = {
-        "384x384": (sick, fitting_scale(sick[0].shape, crop.recipes[0].pixels)),
+        "384x384": (sick, ENLARGED * fitting_scale(sick[0].shape, crop.recipes[0].pixels)),
         "1280x720": ([cv2.resize(color, (1280, 720)) for color in healthy[:6]], finest),
         "20 megapixels": ([sheet], finest),
     }

@@ -25,6 +25,7 @@ from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 
 _AT_REST = ("idle", "finished", "failed", "cancelled")
 _QUIET_SECONDS = 1.0  # after which a run that no patrol is adding to has ended
+_CUT_OFF_SECONDS = 30.0  # the same, for a recording whose last frame never came
 _CAMERA_SILENT_SECONDS = 3.0
 
 
@@ -76,16 +77,17 @@ class CropNode(BaseNode):
             if self._files:
                 self._analyse(self._files.popleft())
                 self._file_at = time.monotonic()
-            elif (
-                not (self._patrolling or self._in_recording)
-                and time.monotonic() > self._file_at + _QUIET_SECONDS
-            ):
+            elif not self._patrolling and self._has_been_quiet():
                 self._publish(self._runs.finish())
             if self.settings.live:
                 self._look()
         # Half a run would record things from their wrong views. Its captures are still on disk.
         whole = not (self._patrolling or self._in_recording or self._files)
         self._publish(self._live_runs.finish() + (self._runs.finish() if whole else []))
+
+    def _has_been_quiet(self) -> bool:
+        patience = _CUT_OFF_SECONDS if self._in_recording else _QUIET_SECONDS
+        return time.monotonic() > self._file_at + patience
 
     def _analyse(self, file: Any) -> None:
         """A file's own message comes last, so that it marks the end of its answer."""
@@ -104,7 +106,7 @@ class CropNode(BaseNode):
 
     def _look(self) -> None:
         """At the newest frame only. Those that came while the last was worked on are dropped."""
-        has_depth = bool(self._feeds.fresh(DEPTH))
+        has_depth = self.count_publishers(self.resolve_topic_name(DEPTH)) > 0
         images = self._feeds.rgbd() if has_depth else self._feeds.color()
         if not images or (stamp := seconds(images[0].header.stamp)) == self._stamp:
             if time.monotonic() > self._frame_at + _CAMERA_SILENT_SECONDS:

@@ -17,28 +17,31 @@ data:
     Lemsalu, Bloch (Luke, Finland), doi:10.5281/zenodo.6126677', licence: CC BY 4.0}
 - {name: 'apple-orchard (the train part, as pictures with nothing to find)', credit: the
     Fuji-SfM set, licence: 'CC BY-NC-SA 4.0, which is non-commercial'}
-- {name: lettuce-photos/field (as pictures with nothing to find), credit: Barış Ulusoy,
-  licence: none stated}
+- {name: lettuce-photos (as pictures with nothing to find), credit: 'Barış Ulusoy;
+    Will Snook; Hemming and others (Wageningen), doi:10.4121/15023088.v1', licence: none
+    stated; CC BY-SA 4.0; CC BY 4.0}
+- {name: 'lettuce-rafts (the train half, as pictures with nothing to find)', credit: 'Swaroop,
+    Cardenas (Ferrarezi Lab, University of Georgia)', licence: none stated}
 licence: AGPL-3.0, as it was trained with Ultralytics
 scores:
-  strawberry-disease, angular_leafspot: {labelled: 28, precision: 0.955, recall: 0.75,
-    map50: 0.81, map50_95: 0.553}
-  strawberry-disease, anthracnose_fruit_rot: {labelled: 20, precision: 0.933, recall: 0.7,
-    map50: 0.957, map50_95: 0.643}
+  strawberry-disease, angular_leafspot: {labelled: 28, precision: 0.958, recall: 0.821,
+    map50: 0.797, map50_95: 0.573}
+  strawberry-disease, anthracnose_fruit_rot: {labelled: 20, precision: 0.824, recall: 0.7,
+    map50: 0.891, map50_95: 0.627}
   strawberry-disease, blossom_blight: {labelled: 19, precision: 1.0, recall: 1.0,
-    map50: 1.0, map50_95: 0.72}
-  strawberry-disease, gray_mold: {labelled: 34, precision: 1.0, recall: 0.618, map50: 0.703,
-    map50_95: 0.278}
-  strawberry-disease, leaf_spot: {labelled: 61, precision: 0.803, recall: 0.934, map50: 0.951,
-    map50_95: 0.797}
-  strawberry-disease, powdery_mildew_fruit: {labelled: 16, precision: 0.6, recall: 0.375,
-    map50: 0.458, map50_95: 0.321}
-  strawberry-disease, powdery_mildew_leaf: {labelled: 114, precision: 0.717, recall: 0.711,
-    map50: 0.739, map50_95: 0.513}
-  strawberry-disease, all: {labelled: 292, precision: 0.858, recall: 0.727, map50: 0.803,
-    map50_95: 0.546}
+    map50: 1.0, map50_95: 0.748}
+  strawberry-disease, gray_mold: {labelled: 34, precision: 1.0, recall: 0.618, map50: 0.679,
+    map50_95: 0.259}
+  strawberry-disease, leaf_spot: {labelled: 61, precision: 0.812, recall: 0.918, map50: 0.948,
+    map50_95: 0.814}
+  strawberry-disease, powdery_mildew_fruit: {labelled: 16, precision: 0.545, recall: 0.375,
+    map50: 0.45, map50_95: 0.323}
+  strawberry-disease, powdery_mildew_leaf: {labelled: 114, precision: 0.726, recall: 0.746,
+    map50: 0.737, map50_95: 0.513}
+  strawberry-disease, all: {labelled: 292, precision: 0.838, recall: 0.74, map50: 0.786,
+    map50_95: 0.551}
 command: greenhouse train pests ../shared/data/strawberry-disease --host strawberry
   --backgrounds ../shared/data/strawberry-ripeness/images/train --backgrounds ../shared/data/apple-orchard/images/train
-  --backgrounds ../shared/data/lettuce-photos/field --credits models/pests-strawberry/credits.yaml
-  --out models/pests-strawberry
-sha256: {model.onnx: 12309fefc556812c40beaa77ff783265052097ab5c25dd9b8a69b85c6061ffb5}
+  --backgrounds ../shared/data/lettuce-photos --backgrounds ../shared/data/lettuce-rafts/images/train
+  --credits models/pests-strawberry/credits.yaml --out runs/pests3
+sha256: {model.onnx: 6f29508e3b907747c96e781ab6506bf7239ffdbf70ea5edc34dbae4cd1842d19}

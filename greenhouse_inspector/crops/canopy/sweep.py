@@ -45,12 +45,10 @@ class Sweep(Run):
 
     def add(self, frame: Capture, found: list[Observation]) -> Step:
         pose, due = frame.info.pose, self._is_due(frame)
-        if not pose or frame.depth is None:
+        pieces = [one for one in found if one.points is not None]
+        if not pose or frame.depth is None or len(pieces) < len(found):
             flagged = [replace(one, flags=(*one.flags, "not_followed")) for one in found]
             return Step(found, flagged if due is not False else [])
-        pieces = [one for one in found if one.points is not None]
-        if len(pieces) < len(found):  # it faced no row
-            return Step(found, [])
         clouds = [np.zeros((0, 3)), *(one.points for one in pieces)]
         ground = (
             pieces[0].features["ground"]

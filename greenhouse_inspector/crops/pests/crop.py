@@ -19,6 +19,7 @@ from greenhouse_inspector.vision import placing
 from greenhouse_inspector.vision.detection import Detector
 from greenhouse_inspector.vision.tracking import SIGHTINGS, Follower
 
+ENLARGED = 320 / 288  # a close-up's small lesions show better a little larger than in training
 _SAME_FINDING = 0.04  # metres
 
 
@@ -66,6 +67,7 @@ class Pests(Crop):
 
     def marks(self, color: Array, task: Task) -> list[Instance]:
         scales = self._detector.scales(color.shape, self.settings.finest_scale)
+        scales[0] *= ENLARGED
         return self._detector(color, self.settings.min_score, scales)
 
     def run(self) -> Run:

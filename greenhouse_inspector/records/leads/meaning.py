@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from pydantic import RootModel
@@ -30,18 +31,19 @@ def _any_of(*words: str) -> re.Pattern[str]:
 _JOINING = _any_of("but however although though so because then and(?=_no)")
 _CLAUSES = re.compile(rf"[;!?]|[.,](?!\d)|\s[-\u2013\u2014]\s|{_JOINING.pattern}", re.IGNORECASE)
 _DENIAL = _any_of(
-    r"no not hardly none never without nothing neither nor free spared",
+    r"no not zero(?=_[a-z]) barely hardly none never without nothing neither nor free spared",
     r"escaped avoided \w+n['\u2019]t",
     "missed_us passed_us above_zero above_freezing",
 )
 _ONLY_FEARED = _any_of(
-    r"forecast\w* warning expected predicted possible risk might in_case if worried",
+    r"forecast\w* warning expected predicted likely possible risk might in_case if worried",
     "last_year last_season",
 )
 _LEFT_UNDONE = _any_of(
     r"miss\w* skip\w* postpon\w* delay\w* cancel\w* late overdue broke\w* fail\w* forg[eo]t\w*",
-    "unable ran_out washed_off put_off called_off too_wet too_windy",
+    "unsprayed unable ran_out washed_off put_off called_off too_wet too_windy too_cold",
 )
+_BARE_DENIAL = re.compile(r"(\w+ ){0,2}(none|nothing|not here)( \w+){0,2}")
 _STILL_WET = re.compile(
     r"\b(never|not|n['\u2019]t) (?:really |fully )?(dr(?:y|ied)|stop\w*|let up)\b"
 )
@@ -61,8 +63,10 @@ def causes_in(texts: Sequence[str], encode: Encode) -> list[dict[str, float]]:
         causes: dict[str, float] = {}
         found.append(causes)
         denied = set()
-        for clause in some:
+        for before, clause in pairwise(["", *some]):
             subject, like = nearest[clause]
+            if before and _BARE_DENIAL.fullmatch(clause):
+                denied.add(nearest[before][0])
             if subject == "other" or like < _LEAST_LIKENESS:
                 continue
             if cause := _happened(subject, clause):
