@@ -3,6 +3,7 @@
 Their weights are random, which changes nothing in the time that a network takes.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -49,10 +50,17 @@ def untrained(
 
 def yolov8n(classes: int) -> Callable[[Array, tuple[int, ...]], Any]:
     """Ultralytics' `predict`, at a given input size. It finds nothing, which is its best case."""
+    import torch
+
     from greenhouse_inspector.training.offline import tasks
 
     from ultralytics import YOLO  # isort: skip
 
     model = YOLO("yolov8n.yaml")
     model.model = tasks.DetectionModel("yolov8n.yaml", nc=classes, verbose=False).eval()
-    return lambda color, size: model.predict(color, imgsz=list(size), conf=0.4, verbose=False)
+
+    def predict(color: Array, size: tuple[int, ...]) -> Any:
+        torch.set_num_threads(len(os.sched_getaffinity(0)))  # left alone, it keeps a core idle
+        return model.predict(color, imgsz=list(size), conf=0.4, verbose=False)
+
+    return predict

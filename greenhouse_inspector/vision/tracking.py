@@ -22,7 +22,7 @@ _PATIENCE, _PLACED_PATIENCE = 60, 200  # frames for which a track waits to be se
 _LONGEST_WAIT = timedelta(seconds=5)  # so that a camera that stands still gives records too
 _LEFT_BEHIND = 5.0  # metres
 _FEWEST_SIGHTINGS = 3
-_LEAST_SEEN = 0.25  # of the frames in which it was in full view
+_LEAST_SEEN = 0.5  # of the frames in which it was in full view
 _LEAST_OVERLAP = 0.3
 _KEPT_VIEWS = 24
 

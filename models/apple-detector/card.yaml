@@ -14,8 +14,8 @@ data:
     stated}
 licence: AGPL-3.0, as it was trained with Ultralytics
 scores:
-  apple-orchard, apple: {labelled: 252, precision: 0.943, recall: 0.726, map50: 0.87,
-    map50_95: 0.592}
+  apple-orchard, apple: {labelled: 252, precision: 0.882, recall: 0.798, map50: 0.87,
+    map50_95: 0.598}
 notes: Also trained on renders. Outlines of whole fruit are model-labelled, by SAM.
 command: greenhouse train apple ../shared/data/apple-orchard ../shared/data/apple-defects
   --credits models/apple-detector/credits.yaml --out models/apple-detector

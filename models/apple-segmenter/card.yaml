@@ -14,7 +14,7 @@ data:
     stated}
 licence: Apache-2.0, within the terms of its data
 scores:
-  apple-defects, defect: {iou: 0.772, precision: 0.903, recall: 0.842, boundary_f: 0.692}
+  apple-defects, defect: {iou: 0.772, precision: 0.9, recall: 0.844, boundary_f: 0.687}
 notes: Also trained on renders. Outlines of whole fruit are model-labelled, by SAM.
 command: greenhouse train apple ../shared/data/apple-orchard ../shared/data/apple-defects
   --arch edge-transformer --credits models/apple-segmenter/credits.yaml --out models/apple-segmenter

@@ -24,24 +24,24 @@ data:
     Cardenas (Ferrarezi Lab, University of Georgia)', licence: none stated}
 licence: AGPL-3.0, as it was trained with Ultralytics
 scores:
-  strawberry-disease, angular_leafspot: {labelled: 28, precision: 0.958, recall: 0.821,
-    map50: 0.797, map50_95: 0.573}
-  strawberry-disease, anthracnose_fruit_rot: {labelled: 20, precision: 0.824, recall: 0.7,
-    map50: 0.891, map50_95: 0.627}
-  strawberry-disease, blossom_blight: {labelled: 19, precision: 1.0, recall: 1.0,
-    map50: 1.0, map50_95: 0.748}
-  strawberry-disease, gray_mold: {labelled: 34, precision: 1.0, recall: 0.618, map50: 0.679,
-    map50_95: 0.259}
-  strawberry-disease, leaf_spot: {labelled: 61, precision: 0.812, recall: 0.918, map50: 0.948,
-    map50_95: 0.814}
-  strawberry-disease, powdery_mildew_fruit: {labelled: 16, precision: 0.545, recall: 0.375,
-    map50: 0.45, map50_95: 0.323}
-  strawberry-disease, powdery_mildew_leaf: {labelled: 114, precision: 0.726, recall: 0.746,
-    map50: 0.737, map50_95: 0.513}
-  strawberry-disease, all: {labelled: 292, precision: 0.838, recall: 0.74, map50: 0.786,
-    map50_95: 0.551}
+  strawberry-disease, angular_leafspot: {labelled: 28, precision: 0.875, recall: 0.75,
+    map50: 0.765, map50_95: 0.413}
+  strawberry-disease, anthracnose_fruit_rot: {labelled: 20, precision: 0.944, recall: 0.85,
+    map50: 0.924, map50_95: 0.609}
+  strawberry-disease, blossom_blight: {labelled: 19, precision: 0.864, recall: 1.0,
+    map50: 1.0, map50_95: 0.75}
+  strawberry-disease, gray_mold: {labelled: 34, precision: 0.95, recall: 0.559, map50: 0.659,
+    map50_95: 0.291}
+  strawberry-disease, leaf_spot: {labelled: 61, precision: 0.8, recall: 0.918, map50: 0.948,
+    map50_95: 0.805}
+  strawberry-disease, powdery_mildew_fruit: {labelled: 16, precision: 0.6, recall: 0.562,
+    map50: 0.553, map50_95: 0.331}
+  strawberry-disease, powdery_mildew_leaf: {labelled: 114, precision: 0.725, recall: 0.763,
+    map50: 0.763, map50_95: 0.527}
+  strawberry-disease, all: {labelled: 292, precision: 0.823, recall: 0.772, map50: 0.802,
+    map50_95: 0.532}
 command: greenhouse train pests ../shared/data/strawberry-disease --host strawberry
   --backgrounds ../shared/data/strawberry-ripeness/images/train --backgrounds ../shared/data/apple-orchard/images/train
   --backgrounds ../shared/data/lettuce-photos --backgrounds ../shared/data/lettuce-rafts/images/train
-  --credits models/pests-strawberry/credits.yaml --out runs/pests3
+  --credits models/pests-strawberry/credits.yaml --out models/pests-strawberry
 sha256: {model.onnx: 6f29508e3b907747c96e781ab6506bf7239ffdbf70ea5edc34dbae4cd1842d19}
