@@ -87,16 +87,11 @@ class Apple(Crop):
         for apple, fruit in zip(
             apples, self._segmenter(capture.color, apples, self._text, capture.depth), strict=True
         ):
-            fields = measured(self.settings, capture, apple, fruit, light) | {
-                "models": self._models
-            }
+            fields = measured(self.settings, capture, apple, fruit, light)
             if capture.info.pose and fields["features"]["distance"] > _FARTHEST:
                 continue  # of the row behind, which gets its own turn
-            found.append(
-                one := judged(
-                    self.settings, observation_of(capture, self.name, len(found), **fields)
-                )
-            )
+            one = observation_of(capture, self.name, len(found), models=self._models, **fields)
+            found.append(one := judged(self.settings, one))
             if fruit and fruit.defect and "damaged_share" in one.traits:
                 share = {"damaged_share": one.traits["damaged_share"]}
                 mark = {"label": "defect", "box": fruit.defect.box, "instance": fruit.defect}
