@@ -41,7 +41,7 @@ from greenhouse_inspector.robot.patrol import Status
 _START_SECONDS = 120
 _ANALYSIS_SECONDS = 60
 _IN_FLIGHT = 16
-_DISCOVERY_SECONDS = 0.3  # for the other crops' nodes to be heard of too
+_DISCOVERY_SECONDS = 0.5  # for the other crops' nodes to be heard of too
 
 
 Made = TypeVar("Made")
@@ -186,18 +186,19 @@ class Operator(BaseNode):
             f"nothing offered {name('phenotypes')}",
         )
         time.sleep(_DISCOVERY_SECONDS)
-        crops = self.count_publishers(name("phenotypes"))
         sent: list[str] = []
         answered: Counter[str] = Counter()  # by each crop, which answers in order
 
+        def done() -> int:
+            """A crop that is heard of only now still gets every file, and is waited for."""
+            crops = max(self.count_publishers(name("phenotypes")), 1)
+            return min(answered.values()) if len(answered) >= crops else 0
+
         def receive(most_left: int) -> Iterator[list[Observation] | InputError]:
-            while (
-                len(sent) - (done := min(answered.values()) if len(answered) >= crops else 0)
-                > most_left
-            ):
+            while len(sent) - (first := done()) > most_left:
                 self.wait(
                     lambda: bool(answers),
-                    f"no result for {sent[done]} came on {name('phenotypes')}",
+                    f"no result for {sent[first]} came on {name('phenotypes')}",
                     timeout=_ANALYSIS_SECONDS,
                 )
                 answer = answers.popleft()

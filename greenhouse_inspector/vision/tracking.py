@@ -45,13 +45,18 @@ class _Track:
 class Follower(Run):
     """In a video it follows the picture's motion. Between captures it goes by map positions.
 
-    `conclude` draws a record's label and flags from its merged traits.
+    `conclude` draws a record's label and flags from its merged traits. Where pictures overlap,
+    a thing that was seen in just one of them must have scored `lone_score`.
     """
 
     def __init__(
-        self, same_within: float, conclude: Callable[[Observation], Observation] = lambda one: one
+        self,
+        same_within: float,
+        conclude: Callable[[Observation], Observation] = lambda one: one,
+        lone_score: float = 0.0,
     ) -> None:
         self._same_within, self._conclude = same_within, conclude
+        self._lone_score = lone_score
         self._tracks: list[_Track] = []
         self._motion, self._frames, self._continuous = Motion(), 0, False
         self._serials, self._numbers = count(), count(1)
@@ -161,6 +166,11 @@ class Follower(Run):
         for track in (track for track in tracks if not track.recorded):
             if not track.number and track.sightings == self._frames:  # a very short video
                 track.number = next(self._numbers)
+            if (
+                track.sightings == 1 < self._frames
+                and (track.views[0].score or 1) < self._lone_score
+            ):
+                continue
             if track.number and track.sightings >= _LEAST_SEEN * min(track.in_view, _PATIENCE):
                 records.append(self._conclude(_merged(track)))
                 track.recorded = True

@@ -220,10 +220,12 @@ def test_a_detector_slower_than_the_camera_works_on_the_newest_frame(graph, clie
     )
     client.wait(lambda: bool(lags), "no detections", timeout=30)
     detector = graph.processes["detector"]
-    detector.send_signal(signal.SIGSTOP)
-    time.sleep(6)
+    for _ in range(20):  # in short stops, since Fast DDS takes a long one for a dead process
+        detector.send_signal(signal.SIGSTOP)
+        time.sleep(0.3)
+        detector.send_signal(signal.SIGCONT)
+        time.sleep(0.002)
     lags.clear()
-    detector.send_signal(signal.SIGCONT)
     client.wait(lambda: len(lags) >= 6, "no detections", timeout=30)
     client.on_executor(lambda: client.destroy_subscription(listener))
     assert sum(lag > 3 for lag in lags) <= 3  # of some thirty frames that came meanwhile

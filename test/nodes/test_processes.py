@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from greenhouse_inspector.core.crop import crop_named
 from greenhouse_inspector.core.resources import resource
 from greenhouse_inspector.nodes.settings import NodeSettings
 from test.running import GREENHOUSE, greenhouse, records
@@ -77,4 +78,8 @@ def test_a_misspelt_parameter_stops_the_start_with_the_nearest_name(tmp_path):
 
 def test_the_shipped_parameter_file_holds_the_defaults():
     given = yaml.safe_load(resource("config/params.yaml").read_text())["/**"]["ros__parameters"]
-    assert NodeSettings.model_validate(given) == NodeSettings()
+    settings = NodeSettings.model_validate(given)
+    assert settings.model_copy(update={"sections": {}}) == NodeSettings()
+    assert len(settings.sections) == 4
+    for name, section in settings.sections.items():
+        assert crop_named(name).settings_from(section) == crop_named(name).Settings()

@@ -28,6 +28,7 @@ CLOSE_UP_PIXELS = 192 * 192  # the whole picture is also seen this small, for a 
 _MOST_PIXELS = 1600 * 1200
 _FARTHEST = 4.0  # metres
 _SAME_FRUIT = 0.055
+_LONE_SCORE = 0.55  # a leaf seldom passes for a fruit from two places
 
 
 class Apple(Crop):
@@ -119,7 +120,7 @@ class Apple(Crop):
         ]
 
     def run(self) -> Run:
-        return _FruitFollower(_SAME_FRUIT, partial(judged, self.settings))
+        return _FruitFollower(_SAME_FRUIT, partial(judged, self.settings), _LONE_SCORE)
 
     def facts(self) -> dict[str, str]:
         return {"provider": self._detector.session.provider}
