@@ -46,12 +46,12 @@ def latest_counts(store: Store, patrol: str | None = None) -> list[Row]:
 
 def hot_spots(store: Store, benches: Mapping[str, Bench]) -> list[Row]:
     """Harmful findings that lie together, worst first. Each is counted on its last patrol."""
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import KDTree
-
     harmful = [one for one in _recent(store) if "harmful" in one.flags and one.frame == "map"]
     if not harmful:
         return []
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
     places = np.array([one.position for one in harmful])[:, :2]
     tree = KDTree(places)
     _, groups = connected_components(
