@@ -44,6 +44,8 @@
       least_map_match: 0.5      # with less of its scan on the map, the robot will not set off
       low_battery: 0.2          # below this share, the patrol ends and the robot goes home
       low_voltage: 23.5         # the same, for a base that reports no charge
+      patience: 30.0            # seconds for a part that does not answer to come back
+      resume_within: 120.0      # seconds; a patrol cut off for longer comes back paused
     lettuce:                    # segmenter and weight_model name other model folders
       preset: default           # or paper
       min_score: 0.4

@@ -12,6 +12,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--endurance", action="store_true", help="100 kills, and 2,000 captures")
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -38,8 +38,8 @@ def through_ros(
     from greenhouse_interfaces.msg import PhenotypeArray
     from std_msgs.msg import Bool
 
-    from greenhouse_inspector.nodes.base import KEPT
     from greenhouse_inspector.nodes.operator import operator
+    from greenhouse_inspector.nodes.qos import KEPT
 
     crops, given = settings.inspected(), settings.parameters(exclude_unset=True)
     nodes = (*ROBOTS[sim], *inspection(crops))

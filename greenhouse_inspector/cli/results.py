@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from greenhouse_inspector.cli import options
-from greenhouse_inspector.core.errors import blaming
+from greenhouse_inspector.core.durable import whole_file
 from greenhouse_inspector.core.workspace import DEFAULT_WORKSPACE, Workspace
 
 app = options.group("")
@@ -64,8 +64,8 @@ def report(
     if file.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html")
     text = report(Greenhouse(options.store(data, database), Workspace(data)))
-    with blaming(file):
-        file.write_text(text, "utf-8")
+    with whole_file(file) as partial:
+        partial.write_text(text, "utf-8")
 
 
 @app.command()
@@ -91,8 +91,8 @@ def export(
     store = options.store(data, database)
     if plant:
         cloud = plant_cloud(store, Workspace(data), plant, patrol)
-        with blaming(file):
-            file.write_bytes(cloud)
+        with whole_file(file) as partial:
+            partial.write_bytes(cloud)
     else:
         export(store, file, patrol, long, sightings)
 

@@ -14,6 +14,7 @@ from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.inputs import find_inputs, is_recording, read_frames
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.workspace import Workspace
+from greenhouse_inspector.nodes import replaying
 from greenhouse_inspector.nodes.graph import NodeSpec
 from greenhouse_inspector.nodes.messages import grid_of
 from greenhouse_inspector.nodes.operator import Ending, operator
@@ -31,8 +32,9 @@ def up(nodes: Sequence[NodeSpec], settings: NodeSettings, namespace: str) -> Non
             client.wait_for_nodes([node.name for node in nodes], graph.check)
         note(f"Running {', '.join(graph.processes)}. Logs are in {logs}. Ctrl-C stops them.")
         while True:
-            graph.check()
-            time.sleep(0.5)
+            for news in graph.revive():
+                note(news)
+            time.sleep(0.2)
 
 
 def run_patrol(orders: Orders, namespace: str) -> Ending:
@@ -84,11 +86,13 @@ def current_map(namespace: str) -> Grid:
 
 def show_status(namespace: str, as_json: bool) -> None:
     with operator(namespace) as client:
-        status = client.status()
+        status, problems = client.health_report()
     if as_json:
-        emit(vars(status))
+        emit(vars(status) | {"problems": problems})
     else:
         print_table(list(vars(status)), [list(vars(status).values())])
+        for problem in problems:
+            print(problem)
 
 
 def replay(
@@ -120,7 +124,7 @@ def replay(
                 fail(error)
 
     with operator(namespace) as client:
-        for answer in client.replay(files(), cloud_elevation_deg):
+        for answer in replaying.replay(client, files(), cloud_elevation_deg):
             if isinstance(answer, InputError):
                 fail(answer)
             else:

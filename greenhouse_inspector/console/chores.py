@@ -48,13 +48,10 @@ class Preferences:
         self.notes: dict[str, str] = {}  # how each schedule, and the webhook, last fared
 
     def change(self, changes: Callable[[Saved], dict[str, Any]]) -> None:
-        partial = self._path.with_name(f".{self._path.name}.part")
         with self._lock, blaming(self._path):
             saved = self.saved.model_copy(update=changes(self.saved))
-            partial.parent.mkdir(parents=True, exist_ok=True)
-            partial.touch(0o600)  # a webhook's address is its password
-            write_yaml(saved, partial)
-            partial.replace(self._path)
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_yaml(saved, self._path, mode=0o600)  # a webhook's address is its password
             self.saved = saved
 
 

@@ -35,7 +35,7 @@ def read_capture(folder: Path) -> Capture:
         # Depth and intrinsics describe the sensor's pixels, whichever way it was held.
         color = read_picture(color_file, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
         depth = _read_depth(path) if (path := find(*_DEPTH)) else None
-        info = _read_info(path) if (path := find("capture.json")) else CaptureInfo()
+        info = read_info(path) if (path := find("capture.json")) else CaptureInfo()
         return Capture(
             color=color,
             depth=depth,
@@ -84,6 +84,6 @@ def _read_depth(path: Path) -> Array:
         return to_metres(read_picture(path, cv2.IMREAD_UNCHANGED))
 
 
-def _read_info(path: Path) -> CaptureInfo:
+def read_info(path: Path) -> CaptureInfo:
     with blaming(path, ValueError):
         return validate(CaptureInfo, json.loads(path.read_bytes()))

@@ -1,9 +1,10 @@
-"""Folders that appear whole or not at all, even across a power cut."""
+"""Files and folders that appear whole or not at all, even across a power cut."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from greenhouse_inspector.core.errors import blaming
@@ -22,6 +23,35 @@ def whole_folder(folder: Path) -> Iterator[Path]:
             partial.rename(folder)
             _sync(folder.parent)
         finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+@contextmanager
+def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Yield a hidden file to write, which then takes the place of `path` and its permissions."""
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}")
+    with blaming(path):
+        if target.exists() and not target.is_file():  # such as /dev/stdout
+            yield path
+            return
+        try:
+            partial.touch(mode)
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield partial
+            _sync(partial)
+            partial.replace(target)
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def remove_partial_folders(parent: Path) -> None:
+    """Those that killed processes left."""
+    for partial in parent.glob(".*.*"):
+        named = re.fullmatch(r"\.\w{26}\.(\d+)", partial.name)
+        if named and not Path("/proc", named[1]).exists():
             shutil.rmtree(partial, ignore_errors=True)
 
 

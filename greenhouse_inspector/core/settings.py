@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from greenhouse_inspector.core.durable import whole_file
 from greenhouse_inspector.core.errors import InputError, blaming
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -66,8 +67,8 @@ def read_yaml(model: type[Model], path: Path) -> Model:
         return validate(model, yaml.load(file, _UniqueKeyLoader) or {})
 
 
-def write_yaml(settings: BaseModel, path: Path) -> None:
+def write_yaml(settings: BaseModel, path: Path, mode: int = 0o666) -> None:
     plain = settings.model_dump(mode="json", exclude_none=True)
     text = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    with blaming(path):
-        path.write_text(text, encoding="utf-8")
+    with whole_file(path, mode) as file:
+        file.write_text(text, encoding="utf-8")

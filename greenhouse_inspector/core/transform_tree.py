@@ -23,8 +23,18 @@ class TransformTree:
 
     def add(self, message: Any, static: bool) -> None:
         for link in message.transforms:
-            self._links.setdefault(link.child_frame_id, deque(maxlen=_KEPT)).append(link)
+            links = self._links.get(link.child_frame_id) or deque(maxlen=_KEPT)
+            if links and _time(link) < _time(links[-1]) - _LONGEST_GAP:  # the clock went back
+                links = deque(maxlen=_KEPT)
+            links.append(link)
+            self._links[link.child_frame_id] = links
             (self._static.add if static else self._static.discard)(link.child_frame_id)
+
+    def forget_after(self, time: float) -> None:
+        """Once the clock has gone back, links from before would pass for fresh ones."""
+        for frame, links in list(self._links.items()):
+            if frame not in self._static and _time(links[-1]) > time:
+                self._links.pop(frame, None)
 
     def lookup(self, target: str, source: str, time: float) -> Array | None:
         """The newest pose of `source` in `target`; None if a link is absent or before `time`."""

@@ -52,6 +52,9 @@ class Workspace:
     def calibrations(self) -> Path:
         return self.root / "calibrations"
 
+    def bookmark(self, namespace: str) -> Path:
+        return self.patrols / f"under-way{namespace.rstrip('/').replace('/', '-')}.json"
+
     def calibration(self) -> Path | None:
         """The newest adopted one."""
         return max(

@@ -3,9 +3,11 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
 
@@ -14,6 +16,17 @@ from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.robot.faults import Interrupted, NoAnswer, Refused
 
 Check = Callable[[], None]
+RESULT_SECONDS = 20  # each status message lists every goal whose result is still kept
+_LOOK_SECONDS = 0.1
+_CANCEL_SECONDS = 2.0
+
+
+class Rejected(NoAnswer):
+    """The server is busy, or not yet active."""
+
+
+class Restarted(NoAnswer):
+    """A new server knows nothing of the old one's goal."""
 
 
 class Client:
@@ -36,7 +49,7 @@ class Client:
 
         With `heartbeat`, a server whose feedback stops is taken for dead.
         """
-        node, heard = self._node, time.monotonic()
+        node, heard, looked = self._node, 0.0, 0.0
 
         def hear(message: Any) -> None:
             nonlocal heard
@@ -45,23 +58,25 @@ class Client:
                 on_feedback(message.feedback)
 
         def alive() -> None:
+            nonlocal looked
             check()
-            if not self.ready() or (
-                heartbeat and time.monotonic() - heard > node.settings.timeouts.answer
-            ):
+            if (now := time.monotonic()) < looked + _LOOK_SECONDS:
+                return
+            looked = now
+            # DDS takes 20 s to miss a killed server, but hears of its successor at once.
+            if self._servers() - servers:
+                raise Restarted(f"the action server {self.name} was restarted")
+            if not self.ready() or (heartbeat and now - heard > node.settings.timeouts.answer):
                 raise NoAnswer(f"the action server {self.name} stopped answering")
 
         node.wait(self.ready, f"no action server {self.name} appeared", check)
         check()
-        sent, heard = (
-            node.on_executor(lambda: self._client.send_goal_async(goal, hear)),
-            time.monotonic(),
-        )
-        finished = None
+        servers, heard, looked = self._servers(), time.monotonic(), time.monotonic()
+        sent, finished = node.on_executor(lambda: self._client.send_goal_async(goal, hear)), None
         try:
-            node.wait(sent.done, f"{self.name} did not take the goal", check)
+            node.wait(sent.done, f"{self.name} did not take the goal", alive)
             if not sent.result().accepted:
-                raise Refused(f"{self.name} rejected the goal")
+                raise Rejected(f"{self.name} rejected the goal")
             finished = node.on_executor(sent.result().get_result_async)
             node.wait(finished.done, f"{self.name} did not finish", alive, timeout)
         except BaseException as stopped:
@@ -69,7 +84,23 @@ class Client:
             if finished and not isinstance(stopped, NoAnswer):
                 node.wait(finished.done, f"{self.name} did not stop")
             raise
+        if finished.result().status == GoalStatus.STATUS_UNKNOWN:
+            raise Restarted(f"the action server {self.name} was restarted")
         return finished.result().status == GoalStatus.STATUS_SUCCEEDED, finished.result().result
+
+    def cancel_all(self) -> None:
+        """Such as those that this node sent before it was killed. A missing server has none."""
+        node, name = self._node, f"{self.name}/_action/cancel_goal"
+        service = node.on_executor(lambda: node.create_client(CancelGoal, name))
+        with suppress(NoAnswer):
+            node.wait(service.service_is_ready, "", timeout=_CANCEL_SECONDS)
+            answer = node.on_executor(lambda: service.call_async(CancelGoal.Request()))
+            node.wait(answer.done, "", timeout=_CANCEL_SECONDS)
+        node.on_executor(lambda: node.destroy_client(service))
+
+    def _servers(self) -> set[bytes]:
+        found = self._node.get_publishers_info_by_topic(f"{self.name}/_action/status")
+        return {bytes(one.endpoint_gid) for one in found}
 
 
 def _cancel(sent: Any) -> None:
@@ -92,6 +123,7 @@ class Server:
             self._execute,
             goal_callback=self._admit,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=RESULT_SECONDS,
         )
 
     def _admit(self, _: Any) -> Any:

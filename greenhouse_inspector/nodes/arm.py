@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 from itertools import accumulate
+from threading import Thread
 from typing import Any
 
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
-from diagnostic_msgs.msg import DiagnosticArray
 from greenhouse_interfaces.action import Aim
 from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectoryPoint
@@ -17,11 +17,13 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.actions import Check, Client, Server
-from greenhouse_inspector.nodes.base import DIAGNOSTICS, BaseNode, run_node
-from greenhouse_inspector.nodes.emergency import LATCHED, EmergencyStop
+from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.emergency import JAMMED, LATCHED, EmergencyStop
 from greenhouse_inspector.nodes.feeds import Feeds
+from greenhouse_inspector.nodes.health import Problems
 from greenhouse_inspector.nodes.joints import Joints
 from greenhouse_inspector.nodes.messages import matrix_of, xyz_of
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import Transforms
 from greenhouse_inspector.robot.aiming import arm_for
 from greenhouse_inspector.robot.description import Description
@@ -39,16 +41,20 @@ class ArmNode(BaseNode):
         description = Description(self.settings.hardware)
         self._arm = arm_for(self, description, read_site(self.settings.site), self.settings)
         self._joints, self._transforms = Joints(self, description), Transforms(self)
-        self._emergency = EmergencyStop(self)
+        self._emergency = EmergencyStop(self, self._hear_emergency)
         self._detections = Feeds(self, {"detections": Detection2DArray}, qos=1)
-        self._detector_problem: str | None = None
-        self.create_subscription(DiagnosticArray, DIAGNOSTICS, self._hear_diagnostics, 10)
+        self._problems = Problems(self)
         self._controller = Client(self, FollowJointTrajectory, CONTROLLER)
         self._check: Check = self.check_open
         self._server = Server(self, Aim, "aim", self._aim)
 
     def busy(self) -> bool:
         return self._server.busy
+
+    def _hear_emergency(self) -> None:
+        """The arm may be on a move that this node began before it was restarted."""
+        if self._emergency.latched:
+            Thread(target=self._controller.cancel_all, daemon=True).start()
 
     def _aim(self, handle: Any, result: Any, check: Check) -> None:
         def check_safe() -> None:
@@ -85,11 +91,12 @@ class ArmNode(BaseNode):
         ]
         # On the robot's own clock, which in a slow simulator lags far behind real time.
         overdue = Moment(self.seconds, 2 * sum(seconds) + self.settings.timeouts.answer)
+        due = time.monotonic() + sum(seconds)  # since a clock that jumps ahead is no stuck arm
 
         def check() -> None:
             self._check()
-            if overdue.has_come():
-                raise NoAnswer(f"{self._controller.name} did not finish its move")
+            if overdue.has_come() and time.monotonic() > due:
+                raise NoAnswer(f"{self._controller.name} {JAMMED}")
 
         succeeded, result = self._controller.call(goal, check, self.settings.timeouts.aim / 2)
         if not succeeded:
@@ -127,12 +134,7 @@ class ArmNode(BaseNode):
 
     def _why_blind(self) -> str:
         silent = f"no fresh message came on {self.resolve_topic_name('detections')}"
-        return f"{self._detector_problem}, so {silent}" if self._detector_problem else silent
-
-    def _hear_diagnostics(self, message: Any) -> None:
-        for status in message.status:
-            if status.name == self.resolve_topic_name("detector"):
-                self._detector_problem = None if status.level == status.OK else status.message
+        return f"{cause}, so {silent}" if (cause := self._problems.get("detector")) else silent
 
 
 def _is_lettuce(detection: Any) -> bool:

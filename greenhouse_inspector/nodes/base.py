@@ -1,37 +1,27 @@
-"""What every node shares: typed parameters, bounded waits, and a clean exit.
+"""What every node shares: typed parameters, a clock, and bounded waits.
 
-Each process has one executor thread, which alone touches rclpy's entities. Long jobs run on
-worker threads and reach it through `on_executor`.
+Each process has one executor thread, which alone makes and destroys rclpy's entities. Long
+jobs run on worker threads and reach it through `on_executor`.
 """
 
-import gc
-import signal
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-import rclpy
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
 
-from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.errors import blaming
 from greenhouse_inspector.core.settings import validate
+from greenhouse_inspector.nodes.health import Reporter
+from greenhouse_inspector.nodes.polled import Polled
 from greenhouse_inspector.nodes.settings import NodeSettings
 from greenhouse_inspector.robot.faults import Interrupted, NoAnswer
 
 Result = TypeVar("Result")
 
-# One message a capture, so a late subscriber gets the last thousand captures.
-KEPT = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-LATEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-DIAGNOSTICS = "/diagnostics"
 _POLL_SECONDS = 0.01
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
@@ -41,8 +31,8 @@ class BaseNode(Node):  # type: ignore[misc]
         """`uses` names the settings that this node declares as its parameters."""
         super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
         self.closing = False
-        self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
-        self._problem: str | None = None
+        self._sim_clock = [Polled(one) for one in self.subscriptions]  # use_sim_time's, if any
+        self.health = Reporter(self)
         given: dict[str, Any] = {}
         for dotted, parameter in self.get_parameters_by_prefix("").items():
             if not dotted.startswith(_ROS_OWN):
@@ -57,26 +47,16 @@ class BaseNode(Node):  # type: ignore[misc]
             )
 
     def seconds(self) -> float:
+        for clock in self._sim_clock:
+            clock.catch_up()
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def every(self, seconds: float, call: Callable[[], None]) -> None:
+    def every(self, seconds: float, call: Callable[[], object]) -> Any:
         """A timer in real time, which a stopped or reset simulated clock does not hold up."""
-        self.create_timer(seconds, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return self.create_timer(seconds, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    def diagnose(self, problem: str | None, **facts: str) -> None:
-        """Say on /diagnostics, and in the log, what keeps this node from its work."""
-        status = DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if problem else DiagnosticStatus.OK,
-            name=self.get_fully_qualified_name(),
-            message=problem or "working",
-            values=[KeyValue(key=key, value=value) for key, value in facts.items()],
-        )
-        message = DiagnosticArray(status=[status])
-        message.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(message)
-        if problem and problem != self._problem:
-            self.get_logger().error(problem)
-        self._problem = problem
+    def work(self) -> None:
+        """Runs on a thread of its own once the node spins. A loop here ends with `closing`."""
 
     def busy(self) -> bool:
         """Whether a job still has something to stop before the process may end."""
@@ -116,28 +96,3 @@ class BaseNode(Node):  # type: ignore[misc]
                 )
             time.sleep(_POLL_SECONDS)
         return result
-
-
-def run_node(build: Callable[[], BaseNode]) -> None:
-    """Spin until SIGINT or SIGTERM, and then long enough to cancel whatever is moving."""
-    signalled: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: signalled.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        node = build()
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        gc.freeze()  # so that collections pass over all that was imported
-        node.get_logger().info("ready")
-        while not signalled:
-            executor.spin_once(timeout_sec=0.25)
-        node.closing = True
-        deadline = time.monotonic() + 2
-        while node.busy() and time.monotonic() < deadline:
-            executor.spin_once(timeout_sec=0.05)
-        node.destroy_node()
-    except InputError as error:
-        sys.exit(str(error))
-    finally:
-        rclpy.shutdown()

@@ -14,18 +14,22 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.camera import CalibrationFile
 from greenhouse_inspector.core.capture import Capture, CaptureInfo, Placement, ThermalInfo, new_id
 from greenhouse_inspector.core.capture_files import write_capture
+from greenhouse_inspector.core.durable import remove_partial_folders
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import camera_of, pixels, seconds
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes import feeds
 from greenhouse_inspector.nodes.actions import Check, Server
-from greenhouse_inspector.nodes.base import KEPT, BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.joints import Joints
+from greenhouse_inspector.nodes.qos import KEPT
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.faults import NoAnswer, Refused
 from greenhouse_inspector.robot.freshness import Moment
+from greenhouse_inspector.robot.frozen import FrozenWatch
 
 _OPTIONAL = {feeds.THERMAL: Image, feeds.THERMAL_INFO: CameraInfo, feeds.DETAIL: Image}
 _CLIMATE = {feeds.HUMIDITY: RelativeHumidity, feeds.LIGHT: Illuminance}
@@ -43,7 +47,11 @@ class CaptureNode(BaseNode):
         )
         self._site = read_site(self.settings.site)
         self._folder = Workspace(self.settings.data.resolve()).captures
-        self._joints = Joints(self, Description(self.settings.hardware))
+        remove_partial_folders(self._folder)
+        self._joints = Joints(self, Description(self.settings.hardware), queued=60)
+        self._watches = {topic: FrozenWatch() for topic in (feeds.COLOR, feeds.DEPTH)}
+        # A simulator's camera is slow to give another frame, and does not freeze.
+        self._frames_wanted = 1 if self.get_parameter("use_sim_time").value else 2
         self._transforms = Transforms(self)
         self._cameras, self._climate = (
             feeds.Feeds(self, feeds.RGBD | _OPTIONAL),
@@ -63,7 +71,7 @@ class CaptureNode(BaseNode):
         def settled(stamp: float) -> bool:
             return (
                 now.precedes(stamp)
-                and stamp >= self._joints.moved_at + self.settings.arm.settle_seconds
+                and stamp >= self._joints.moved_at() + self.settings.arm.settle_seconds
             )
 
         with self._cameras.listening():
@@ -86,7 +94,10 @@ class CaptureNode(BaseNode):
         ]
         with suppress(NoAnswer):
             self.wait(
-                lambda: all(cameras.fresh(t, settled) for t in expected),
+                lambda: (
+                    all(cameras.fresh(t, settled) for t in expected)
+                    and all(len(cameras.fresh(t)) >= self._frames_wanted for t in self._watches)
+                ),
                 "",
                 check,
                 self.settings.sensors.optional_wait,
@@ -103,7 +114,7 @@ class CaptureNode(BaseNode):
             for topic in (feeds.THERMAL, feeds.DETAIL)
         )
         if not settled(stamp):
-            raise Refused("the arm moved, or the clock jumped, during the capture")
+            raise NoAnswer("the arm moved, or the clock jumped, during the capture")
         info = CaptureInfo(
             id=new_id(),
             time=datetime.fromtimestamp(stamp, timezone.utc),
@@ -118,6 +129,10 @@ class CaptureNode(BaseNode):
         capture = cameras.capture(rgbd, info.seen_from(pose, self._site))
         if not capture.color.any():
             raise Refused(f"the picture on {self.resolve_topic_name(feeds.COLOR)} is black")
+        for topic, watch in self._watches.items():
+            frames = [memoryview(image.data) for image in cameras.fresh(topic)[:2]]
+            if watch.is_frozen(frames, pose):
+                raise NoAnswer(f"{self.resolve_topic_name(topic)} is frozen on one frame")
         return replace(
             capture,
             thermal=self._picture(thermal, feeds.THERMAL),

@@ -9,14 +9,15 @@ from nav2_msgs.action import NavigateToPose
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client, result_or_fault
 from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.emergency import LATCHED
+from greenhouse_inspector.nodes.emergency import JAMMED, LATCHED
 from greenhouse_inspector.nodes.localisation import Localisation
 from greenhouse_inspector.nodes.messages import pose_of
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.aiming import Aimed
-from greenhouse_inspector.robot.faults import Refused
+from greenhouse_inspector.robot.faults import Refused, Stuck
 from greenhouse_inspector.robot.route import View
 
+_STALE_SECONDS = 2.0  # for which the base may drive without knowing where it is
 _NAV2_ERRORS = {
     102: "its transforms are late",
     104: "the way stayed blocked",
@@ -39,6 +40,11 @@ class RobotClients:
         self._navigate = Client(node, NavigateToPose, "navigate_to_pose")
         self._aim, self._capture = Client(node, Aim, "aim"), Client(node, Capture, "capture")
 
+    def halt(self) -> None:
+        """Cancel whatever is under way, whoever asked for it."""
+        for client in (self._navigate, self._aim, self._capture):
+            client.cancel_all()
+
     def go_to(self, goal: FloorPose) -> int:
         self._localisation.confirm(self._check)
         request, recoveries = NavigateToPose.Goal(), [0]
@@ -47,8 +53,12 @@ class RobotClients:
         def count(feedback: Any) -> None:
             recoveries[0] = feedback.number_of_recoveries
 
+        def check() -> None:
+            self._check()
+            self._transforms.check_base_within(_STALE_SECONDS)
+
         succeeded, result = self._navigate.call(
-            request, self._check, self._timeouts.drive, count, heartbeat=True
+            request, check, self._timeouts.drive, count, heartbeat=True
         )
         if not succeeded:
             # Humble's result has neither field.
@@ -81,4 +91,6 @@ class RobotClients:
         succeeded, result = client.call(goal, self._check, self._timeouts.aim)
         if result.error_msg == LATCHED:  # the arm heard first; for the patrol it is a pause
             self._node.wait(lambda: None, LATCHED, self._check)
+        if result.error_msg.endswith(JAMMED):
+            raise Stuck(result.error_msg)
         return result_or_fault(client.name, succeeded, result)

@@ -1,14 +1,13 @@
 """The node that runs any crop: `captures` or the live camera in, `phenotypes` out."""
 
-import threading
 import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
 
-from greenhouse_interfaces.msg import CaptureFile, PatrolStatus, PhenotypeArray
+from greenhouse_interfaces.msg import PatrolStatus, PhenotypeArray
 from vision_msgs.msg import Detection2DArray
 
 from greenhouse_inspector.core.capture import Capture, CaptureInfo, Frame, Placement, new_id
@@ -17,91 +16,99 @@ from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.runs import Runs
 from greenhouse_inspector.core.site import read_site
-from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode, run_node
+from greenhouse_inspector.nodes.analysis import AnalysisNode
 from greenhouse_inspector.nodes.debugging import DebugViews
 from greenhouse_inspector.nodes.feeds import COLOR, DEPTH, RGBD, Feeds
 from greenhouse_inspector.nodes.messages import detections_of, envelope_of, frames_of, phenotype_of
+from greenhouse_inspector.nodes.qos import KEPT, LATEST
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
+from greenhouse_inspector.robot.patrol import AT_REST
 
-_AT_REST = ("idle", "finished", "failed", "cancelled")
 _QUIET_SECONDS = 1.0  # after which a run that no patrol is adding to has ended
 _CUT_OFF_SECONDS = 30.0  # the same, for a recording whose last frame never came
 _CAMERA_SILENT_SECONDS = 3.0
 
 
-class CropNode(BaseNode):
-    """One worker does the analysis, so that transforms and frames keep coming in meanwhile."""
-
+class CropNode(AnalysisNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("crop", ("site", "data", "robot", "overlays", "crop", "live"), **options)
         self._crop = self.settings.build(self.settings.crop)
         self.get_logger().info(f"{self._crop.name}: {self._crop.facts()}")
         self._runs, self._live_runs = Runs(self._crop), Runs(self._crop)
-        self._files: deque[Any] = deque()
-        self._wake, self._patrolling, self._in_recording = threading.Event(), False, False
+        self._follows, self._in_recording, self._waiting = (
+            self._crop.run() is not None,
+            False,
+            False,
+        )
+        self._under_way = self._run_patrol = ""
         self._file_at = self._frame_at = time.monotonic()
         self._stamp: float | None = None
         self._detections = self.create_publisher(Detection2DArray, "detections", 1)
         self._phenotypes = self.create_publisher(PhenotypeArray, "phenotypes", KEPT)
+        self.listen(self._crop.name, self._follows)
         if self.settings.live:
             self._site, self._transforms = read_site(self.settings.site), Transforms(self)
-            self._feeds, self._stream = Feeds(self, RGBD, heard=self._wake.set), new_id()
+            self._feeds, self._stream = Feeds(self, RGBD, heard=self.wake.set), new_id()
             self._feeds.listen(True)
         self.create_subscription(PatrolStatus, "patrol/status", self._hear_status, LATEST)
-        self.create_subscription(CaptureFile, "captures", self._hear_file, KEPT)
         self._views = DebugViews(self, self._crop.name)  # last, since its topics mark it ready
-        self._worker = threading.Thread(target=self._work, daemon=True)
-        self._worker.start()
-        self.every(1.0, self._watch)
 
-    def busy(self) -> bool:
-        self._wake.set()
-        return self._worker.is_alive()
+    def work(self) -> None:
+        super().work()
+        self._publish(self._live_runs.finish())
+        # Half a run would record things from their wrong views. The next start does it whole.
+        if not (self._is_being_added_to() or self._in_recording or self._waiting):
+            self._finish()
 
-    def _watch(self) -> None:
-        if not (self._worker.is_alive() or self.closing):
-            raise InputError(f"{self._crop.name} failed; its log says where")
+    def run_name(self) -> str | None:
+        return self._runs.name if self._follows else None
+
+    def analyse(self, file: Any) -> None:
+        self._in_recording = bool(file.recording) and not file.last
+        for frame in frames_of(file):
+            found, info = self._crop.observe(frame), frame.info
+            if info.run and info.run != self._runs.name:
+                self._finish()
+                self._run_patrol = info.run if self._follows and info.run == info.patrol else ""
+            shown, settled = self._runs.add(frame, found)
+            # A file's own message is the last with records, so that it ends its answer.
+            self._publish(settled + (self._runs.finish() if file.last else []), frame)
+            self._show(frame, shown, keep=True)
+        if file.last:
+            self._finish()
+        self._file_at = time.monotonic()
+
+    def refuse(self, file: Any, error: Any) -> None:
+        if file.last:
+            self._finish()
+        self._phenotypes.publish(error)
+
+    def between_files(self, waiting: bool) -> None:
+        patience, self._waiting = (
+            _CUT_OFF_SECONDS if self._in_recording else _QUIET_SECONDS,
+            waiting,
+        )
+        if (
+            not (waiting or self._is_being_added_to())
+            and time.monotonic() > self._file_at + patience
+        ):
+            self._finish()
+        if self.settings.live:
+            self._look()
 
     def _hear_status(self, status: Any) -> None:
-        self._patrolling = status.state not in _AT_REST
+        self._under_way = "" if status.state in AT_REST else status.patrol
 
-    def _hear_file(self, file: Any) -> None:
-        self._files.append(file)
-        self._wake.set()
+    def _is_being_added_to(self) -> bool:
+        return self._runs.name == self._under_way
 
-    def _work(self) -> None:
-        while not self.closing:
-            if not self._files:
-                self._wake.wait(0.5)
-            self._wake.clear()
-            if self._files:
-                self._analyse(self._files.popleft())
-                self._file_at = time.monotonic()
-            elif not self._patrolling and self._has_been_quiet():
-                self._publish(self._runs.finish())
-            if self.settings.live:
-                self._look()
-        # Half a run would record things from their wrong views. Its captures are still on disk.
-        whole = not (self._patrolling or self._in_recording or self._files)
-        self._publish(self._live_runs.finish() + (self._runs.finish() if whole else []))
-
-    def _has_been_quiet(self) -> bool:
-        patience = _CUT_OFF_SECONDS if self._in_recording else _QUIET_SECONDS
-        return time.monotonic() > self._file_at + patience
-
-    def _analyse(self, file: Any) -> None:
-        """A file's own message comes last, so that it marks the end of its answer."""
-        self._in_recording = bool(file.recording) and not file.last
-        try:
-            for frame in frames_of(file):
-                shown, settled = self._runs.add(frame, self._crop.observe(frame))
-                self._show(frame, shown, keep=True)
-                self._publish(settled + (self._runs.finish() if file.last else []), frame)
-        except InputError as error:
-            self.diagnose(str(error))
-            self._publish(self._runs.finish() if file.last else [])
+    def _finish(self) -> None:
+        self._publish(self._runs.finish())
+        if patrol := self._run_patrol:
+            self._run_patrol = ""
             self._phenotypes.publish(
-                PhenotypeArray(source=file.path, crop=self._crop.name, error=str(error))
+                PhenotypeArray(robot=self.settings.robot, patrol=patrol, crop=self._crop.name)
             )
 
     def _look(self) -> None:
@@ -112,7 +119,7 @@ class CropNode(BaseNode):
             if time.monotonic() > self._frame_at + _CAMERA_SILENT_SECONDS:
                 self._publish(self._live_runs.finish())
                 self._frame_at = time.monotonic()
-                self.diagnose(
+                self.health.say(
                     f"no new picture came on {self.resolve_topic_name(COLOR)}"
                     + ", with its depth" * has_depth
                 )
@@ -137,13 +144,13 @@ class CropNode(BaseNode):
             )
             shown, settled = self._live_runs.add(frame, self._crop.observe(frame))
         except InputError as error:
-            self.diagnose(str(error))
+            self.health.say(str(error))
         else:
             self._show(frame, shown, keep=False, header=header)
             self._publish(settled)
 
     def _show(self, frame: Frame, shown: list[Observation], keep: bool, header: Any = None) -> None:
-        self.diagnose(None, **self._crop.facts())
+        self.health.say(None, **self._crop.facts())
         header = header or envelope_of(frame, self._crop.name).header
         if isinstance(frame, Capture) and self._detections.get_subscription_count():
             self._detections.publish(detections_of(frame, shown, header))

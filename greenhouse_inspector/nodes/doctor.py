@@ -50,6 +50,7 @@ class Doctor:
 
         node.on_executor(listen)
         time.sleep(seconds)
+        self._listened = seconds
 
     def checks(self) -> Iterator[Check]:
         yield Check("camera", self._camera, _DRIVERS)
@@ -100,7 +101,7 @@ class Doctor:
         return f"{parent} to {child}"
 
     def _arm(self) -> str:
-        if self._joints.recent(5) is None:
+        if self._joints.recent(self._listened + 5) is None:
             raise InputError(f"joint_states does not give {', '.join(self._joints.names)}")
         return _serves(self._controller)
 

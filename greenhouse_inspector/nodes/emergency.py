@@ -5,12 +5,14 @@ from typing import Any
 
 from std_msgs.msg import Bool
 
-from greenhouse_inspector.nodes.base import LATEST, BaseNode
+from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.qos import LATEST
 
 STOP = "emergency_stop"
 STATE = "emergency_stop/latched"
 CLEAR = "emergency_stop/clear"
 LATCHED = "the emergency stop is latched"
+JAMMED = "did not finish its move"
 
 
 class EmergencyStop:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
 from greenhouse_inspector.core.capture import Capture, CaptureInfo
@@ -13,6 +12,7 @@ from greenhouse_inspector.core.errors import blaming
 from greenhouse_inspector.core.images import capture_of, seconds
 from greenhouse_inspector.core.recordings import MAX_SKEW
 from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.qos import SENSOR
 
 COLOR = "camera/color/image_raw"
 DEPTH = "camera/depth/image_raw"
@@ -23,7 +23,6 @@ DETAIL = "detail/image_raw"
 HUMIDITY = "humidity"
 LIGHT = "illuminance"
 RGBD = {COLOR: Image, DEPTH: Image, COLOR_INFO: CameraInfo}
-SENSOR = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)
 _KEPT_MESSAGES = 4
 
 

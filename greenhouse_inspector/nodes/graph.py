@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from greenhouse_inspector.core.resources import resource
 
+SIM_CLOCK = "sim/clock"  # `/clock` for one robot, since two simulators would fight over that
 _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 

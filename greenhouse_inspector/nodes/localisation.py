@@ -8,11 +8,12 @@ from sensor_msgs.msg import LaserScan
 
 from greenhouse_inspector.core.pose import apply
 from greenhouse_inspector.nodes.actions import Check
-from greenhouse_inspector.nodes.base import LATEST, BaseNode
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.feeds import Feeds
 from greenhouse_inspector.nodes.messages import grid_of
+from greenhouse_inspector.nodes.qos import LATEST
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
-from greenhouse_inspector.robot.faults import NoAnswer
+from greenhouse_inspector.robot.faults import Stuck
 from greenhouse_inspector.robot.occupancy import Grid
 
 
@@ -38,7 +39,7 @@ class Localisation:
         lidar = self._transforms.wait_for(MAP_FRAME, scan.header.frame_id, check)
         hits = apply(lidar, beams[real] * ranges[real, None])[:, :2]
         if (match := self._map.agreement(hits)) < least:
-            raise NoAnswer(
+            raise Stuck(
                 f"the robot seems lost, as only {match:.0%} of its scan lies on the map; set its "
                 "pose in RViz, or start it again at home"
             )

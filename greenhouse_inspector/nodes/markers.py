@@ -7,8 +7,10 @@ from greenhouse_interfaces.msg import PhenotypeArray
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from greenhouse_inspector.nodes.base import KEPT, BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.messages import observations_of, point_of
+from greenhouse_inspector.nodes.qos import KEPT
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.vision.overlay import headline
 
 _GREEN, _RED = ColorRGBA(r=0.3, g=0.8, b=0.3, a=0.6), ColorRGBA(r=0.9, g=0.2, b=0.2, a=0.9)

@@ -12,8 +12,9 @@ from tf2_msgs.msg import TFMessage
 
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.pose import FloorPose
-from greenhouse_inspector.nodes.base import BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.messages import link_of, pose_of, speeds_of
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.robot.description import BASE_FRAME
 
 _LONGEST_GAP = 1.0

@@ -4,18 +4,16 @@ import math
 import os
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from itertools import chain, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import rclpy
 from geometry_msgs.msg import PoseStamped
 from greenhouse_interfaces.action import Patrol
-from greenhouse_interfaces.msg import CaptureFile, PatrolStatus, PhenotypeArray
+from greenhouse_interfaces.msg import PatrolStatus, StopOutcome
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
@@ -24,24 +22,24 @@ from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
-from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.plugins import installed
 from greenhouse_inspector.core.pose import FloorPose
-from greenhouse_inspector.nodes.actions import Check, Client
-from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode
+from greenhouse_inspector.nodes.actions import Check, Client, Rejected, Restarted
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.emergency import STATE, STOP, EmergencyStop
-from greenhouse_inspector.nodes.feeds import SENSOR
-from greenhouse_inspector.nodes.messages import matrix_of, observations_of
+from greenhouse_inspector.nodes.graph import SIM_CLOCK
+from greenhouse_inspector.nodes.health import HEALTH, Problems
+from greenhouse_inspector.nodes.messages import matrix_of
+from greenhouse_inspector.nodes.qos import KEPT, LATEST, SENSOR
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
-from greenhouse_inspector.robot.faults import Refused
+from greenhouse_inspector.robot.faults import NoAnswer
 from greenhouse_inspector.robot.journal import Outcome
 from greenhouse_inspector.robot.orders import Orders
-from greenhouse_inspector.robot.patrol import Status
+from greenhouse_inspector.robot.patrol import AT_REST, RUNNING, Status
 
 _START_SECONDS = 120
-_ANALYSIS_SECONDS = 60
-_IN_FLIGHT = 16
-_DISCOVERY_SECONDS = 0.5  # for the other crops' nodes to be heard of too
+_GONE = "the patrol node stopped answering"
+_DISCOVERY_SECONDS = 0.3  # for the other nodes to be heard of too
 
 
 Made = TypeVar("Made")
@@ -94,24 +92,58 @@ class Operator(BaseNode):
         client = self._once("patrol", lambda: Client(self, Patrol, "patrol"))
         route = orders.route.model_dump_json() if orders.route else ""
         goal = Patrol.Goal(**orders.model_dump(mode="json", exclude={"route"}), route=route)
+        last: deque[Status] = deque(maxlen=1)
+
+        def hear(feedback: Any) -> None:
+            last.append(status_of(feedback.status))
+            on_status(last[0])
+
         try:
-            _, result = client.call(
-                goal, check, math.inf, lambda feedback: on_status(status_of(feedback.status))
-            )
-        except Refused as refusal:
-            raise InputError("a patrol is already running; cancel it first") from refusal
+            _, result = client.call(goal, check, math.inf, hear)
+        except Rejected as rejection:
+            raise InputError(RUNNING) from rejection
+        except Restarted:
+            if not last:
+                raise
+            return self._follow_taken_up(last[0].patrol, on_status, check)
         if result.error_code == result.REFUSED:
             raise InputError(result.error_msg)
-        outcomes = [
-            Outcome(**{f: getattr(one, f) for f in Outcome.model_fields}) for one in result.outcomes
-        ]
-        return Ending(result.error_msg, outcomes, list(result.unseen))
+        return Ending(result.error_msg, [*map(_outcome_of, result.outcomes)], list(result.unseen))
+
+    def _follow_taken_up(
+        self, patrol: str, on_status: Callable[[Status], None], check: Check
+    ) -> Ending:
+        """A restarted node goes on with a patrol under no goal, so its topics tell the rest."""
+        with (
+            self.hearing(PatrolStatus, "patrol/status", LATEST) as statuses,
+            self.hearing(StopOutcome, "stops", KEPT) as stops,
+        ):
+            status = status_of(self.wait(lambda: statuses[-1] if statuses else None, _GONE, check))
+            try:
+                while status.state not in AT_REST or statuses:
+                    check()
+                    if not self.count_publishers(self.resolve_topic_name("patrol/status")):
+                        raise NoAnswer(_GONE)
+                    while statuses:
+                        on_status(status := status_of(statuses.popleft()))
+                    # Long enough for the next lap's first status, and the last outcome.
+                    time.sleep(1 if status.state in AT_REST else 0.1)
+            except KeyboardInterrupt:
+                self.command("patrol/cancel")
+                raise
+        if status.state == "idle":
+            raise NoAnswer(
+                f"the patrol node was restarted; see 'greenhouse patrol start --resume {patrol}'"
+            )
+        outcomes = {one.stop: _outcome_of(one) for one in stops if one.patrol == status.patrol}
+        return Ending(status.reason, list(outcomes.values()), [])
 
     def _once(self, name: str, make: Callable[[], Made]) -> Made:
         """A console asks again and again, and must not grow with each."""
+        made = self._made
         return cast(
             Made,
-            self.on_executor(lambda: self._made.get(name) or self._made.setdefault(name, make())),
+            self.on_executor(lambda: made[name] if name in made else made.setdefault(name, make())),
         )
 
     def request(self, kind: Any, name: str, request: Any) -> Any:
@@ -129,6 +161,13 @@ class Operator(BaseNode):
     def status(self) -> Status:
         return status_of(self.latest(PatrolStatus, "patrol/status"))
 
+    def health_report(self) -> tuple[Status, list[str]]:
+        """The patrol's status, and what keeps any node from its work."""
+        problems = self._once(HEALTH, lambda: Problems(self))
+        status = self.status()
+        time.sleep(_DISCOVERY_SECONDS)
+        return status, problems.standing()
+
     def emergency_stop(self) -> None:
         publisher = self._once(STOP, lambda: self.create_publisher(Bool, STOP, 1))
         latched = self._once(STATE, lambda: EmergencyStop(self))
@@ -140,7 +179,7 @@ class Operator(BaseNode):
         self.wait(press, f"nothing took up {self.resolve_topic_name(STOP)}")
 
     def base_pose(self) -> FloorPose:
-        return self.on_executor(lambda: Transforms(self)).newest_base_pose(self.check_open)
+        return self._once("tf", lambda: Transforms(self)).newest_base_pose(self.check_open)
 
     def clicked_pose(self, timeout: float) -> FloorPose:
         clicks = self.collect(PoseStamped, "route/mark", 1)
@@ -151,12 +190,23 @@ class Operator(BaseNode):
         return FloorPose.of(matrix_of(click.pose))
 
     def latest(self, kind: Any, topic: str, qos: Any = LATEST, timeout: float | None = None) -> Any:
-        heard = self.collect(kind, topic, qos, most=1)
         silent = f"nothing came on {self.resolve_topic_name(topic)}"
-        return self.wait(lambda: heard[-1] if heard else None, silent, timeout=timeout)
+        with self.hearing(kind, topic, qos) as heard:
+            return self.wait(lambda: heard[-1] if heard else None, silent, timeout=timeout)
+
+    @contextmanager
+    def hearing(self, kind: Any, topic: str, qos: Any) -> Iterator[deque[Any]]:
+        heard: deque[Any] = deque()
+        made = self.on_executor(
+            lambda: self.create_subscription(kind, topic, lambda m: heard.append(m), qos)
+        )
+        try:
+            yield heard
+        finally:
+            self.on_executor(lambda: self.destroy_subscription(made))
 
     def sim_seconds(self) -> float:
-        return seconds(self.latest(Clock, "/clock", SENSOR, _START_SECONDS).clock)
+        return seconds(self.latest(Clock, SIM_CLOCK, SENSOR, _START_SECONDS).clock)
 
     def collect(self, kind: Any, topic: str, qos: Any, most: int | None = None) -> deque[Any]:
         heard: deque[Any] = deque(maxlen=most)
@@ -167,60 +217,9 @@ class Operator(BaseNode):
         )
         return heard
 
-    def replay(
-        self, files: Iterable[tuple[Path, str]], cloud_elevation_deg: float
-    ) -> Iterator[list[Observation] | InputError]:
-        """Announce each file on `captures`, and yield what comes back on `phenotypes`.
 
-        Each comes with the name of the recording that it is a frame of, if it is one.
-        """
-        answers = self.collect(PhenotypeArray, "phenotypes", KEPT.depth)
-        captures = self.on_executor(lambda: self.create_publisher(CaptureFile, "captures", KEPT))
-        name = self.resolve_topic_name
-        self.wait(
-            lambda: captures.get_subscription_count() > 0,
-            f"nothing subscribed to {name('captures')}; start the nodes with 'greenhouse up'",
-        )
-        self.wait(
-            lambda: self.count_publishers(name("phenotypes")) > 0,
-            f"nothing offered {name('phenotypes')}",
-        )
-        time.sleep(_DISCOVERY_SECONDS)
-        sent: list[str] = []
-        answered: Counter[str] = Counter()  # by each crop, which answers in order
-
-        def done() -> int:
-            """A crop that is heard of only now still gets every file, and is waited for."""
-            crops = max(self.count_publishers(name("phenotypes")), 1)
-            return min(answered.values()) if len(answered) >= crops else 0
-
-        def receive(most_left: int) -> Iterator[list[Observation] | InputError]:
-            while len(sent) - (first := done()) > most_left:
-                self.wait(
-                    lambda: bool(answers),
-                    f"no result for {sent[first]} came on {name('phenotypes')}",
-                    timeout=_ANALYSIS_SECONDS,
-                )
-                answer = answers.popleft()
-                answered[answer.crop] += answer.source in sent[answered[answer.crop] :][:1]
-                if answer.source in ours:  # a crop may record a thing some frames after seeing it
-                    yield InputError(answer.error) if answer.error else observations_of(answer)
-
-        ours: set[str] = set()
-        for (path, recording), following in pairwise(chain(files, [(Path(), None)])):
-            sent.append(str(path.absolute()))
-            ours.add(sent[-1])
-            last = following[1] != recording
-            captures.publish(
-                CaptureFile(
-                    path=sent[-1],
-                    cloud_elevation_deg=cloud_elevation_deg,
-                    recording=recording,
-                    last=last,
-                )
-            )
-            yield from receive(_IN_FLIGHT)
-        yield from receive(0)
+def _outcome_of(message: Any) -> Outcome:
+    return Outcome(**{name: getattr(message, name) for name in Outcome.model_fields})
 
 
 def status_of(message: Any) -> Status:
@@ -244,7 +243,7 @@ def operator(namespace: str = "") -> Iterator[Operator]:
 
     def spin() -> None:
         while not node.closing:
-            executor.spin_once(timeout_sec=0.1)
+            executor.spin_once(timeout_sec=0.5)
 
     spinner = threading.Thread(target=spin, daemon=True)
     spinner.start()
@@ -252,6 +251,7 @@ def operator(namespace: str = "") -> Iterator[Operator]:
         yield node
     finally:
         node.closing = True
+        executor.wake()
         spinner.join()
         node.destroy_node()
         context.shutdown()

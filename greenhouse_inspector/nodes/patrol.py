@@ -1,6 +1,7 @@
 """The patrol node: the `patrol` action, and services to pause, resume and cancel it."""
 
 import math
+import threading
 from collections.abc import Callable
 from itertools import count
 from typing import Any
@@ -17,24 +18,32 @@ from greenhouse_inspector.core.settings import validate
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes.actions import Check, Server
-from greenhouse_inspector.nodes.base import KEPT, LATEST, BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.clients import RobotClients
 from greenhouse_inspector.nodes.emergency import LATCHED, EmergencyStop
-from greenhouse_inspector.nodes.feeds import SENSOR
 from greenhouse_inspector.nodes.messages import header_of, pose_of
+from greenhouse_inspector.nodes.qos import KEPT, LATEST, SENSOR
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME
+from greenhouse_inspector.robot.bookmark import Bookmark, remove
 from greenhouse_inspector.robot.control import Control
 from greenhouse_inspector.robot.journal import Journal, Outcome
 from greenhouse_inspector.robot.orders import Orders, plan, starting_at
-from greenhouse_inspector.robot.patrol import Patrol, Status
+from greenhouse_inspector.robot.patrol import RUNNING, Patrol, Status
+
+_RESTARTED = "the robot restarted; resume when it is safe"
+_LISTEN_SECONDS = 1.0  # to hear of an emergency stop or a low battery, before going on
 
 
 class PatrolNode(BaseNode):
     def __init__(self, **options: Any) -> None:
         uses = "site", "hardware", "data", "view", "survey", "arm", "patrol", "timeouts"
         super().__init__("patrol", uses, **options)
-        self._site = read_site(self.settings.site)
-        self._control, self._running, self._battery_low = Control(), False, False
+        self._site, self._workspace = read_site(self.settings.site), Workspace(self.settings.data)
+        self._control, self._running, self._battery_low = Control(self.check_open), False, False
+        self._bookmark_file = self._workspace.bookmark(self.get_namespace())
+        self._turn, self._marking = threading.Lock(), threading.Lock()
+        self._rest: Orders | None = None  # that would resume the patrol under way
         self._robot = RobotClients(self, lambda: self._control.check())
         self._route = self.create_publisher(PoseArray, "route", LATEST)
         self._status = self.create_publisher(PatrolStatus, "patrol/status", LATEST)
@@ -44,16 +53,39 @@ class PatrolNode(BaseNode):
         self._server = Server(self, PatrolAction, "patrol", self._serve)
         for command in (Control.pause, Control.resume, Control.cancel):
             self.create_service(Trigger, f"patrol/{command.__name__}", self._obeying(command))
-        self._status.publish(PatrolStatus(state="idle"))
+        if found := Bookmark.read(self._bookmark_file):
+            late = found.age > self.settings.patrol.resume_within
+            self._control.pause(found.paused or _RESTARTED * late)
+            self._rest, self._running = found.orders, self._turn.acquire()
+        self._taken_up = self._rest
+        if not found:
+            self._status.publish(PatrolStatus(state="idle"))
 
     def busy(self) -> bool:
         return self._server.busy
+
+    def work(self) -> None:
+        """Takes up the patrol that was under way when this node was killed."""
+        if not (orders := self._taken_up):
+            return
+        try:
+            self._robot.halt()
+            self._control.rest(_LISTEN_SECONDS)
+            self._laps(orders, PatrolAction.Result(), lambda _: None)
+        except InputError as error:
+            self._status.publish(
+                PatrolStatus(patrol=orders.resume, state="failed", reason=str(error))
+            )
+        finally:
+            self._taken_up = None
+            self._end()
 
     def _hear_emergency(self) -> None:
         if self._emergency.latched:
             self._control.pause(LATCHED)
         elif self._control.paused == LATCHED:
             self._control.pause("the emergency stop was cleared; resume when it is safe")
+        self._mark()
 
     def _hear_battery(self, state: Any) -> None:
         # The Ranger gives per cent, where the message asks for a share.
@@ -75,35 +107,61 @@ class PatrolNode(BaseNode):
                 response.message = LATCHED
             else:
                 command(self._control)
+                self._mark()
                 response.success = True
             return response
 
         return obey
 
     def _serve(self, handle: Any, result: Any, check: Check) -> None:
+        def feed_back(status: Any) -> None:
+            self.on_executor(lambda: handle.publish_feedback(PatrolAction.Feedback(status=status)))
+
+        orders = _orders(handle.request)
+        if self._emergency.latched:
+            raise InputError(LATCHED)
+        if self._taken_up and (rest := self._rest):
+            if self._control.paused != _RESTARTED and orders.resume != rest.resume:
+                raise InputError(RUNNING)
+            self._control.cancel()
+        self._turn.acquire()
         self._control, self._running = Control(check), True
         try:
-            if self._emergency.latched:
-                raise InputError(LATCHED)
-            self._laps(_orders(handle.request), handle, result)
+            self._laps(orders, result, feed_back)
         finally:
-            self._running = False
+            self._end()
 
-    def _laps(self, orders: Orders, handle: Any, result: Any) -> None:
+    def _end(self) -> None:
+        self._running, self._rest = False, None
+        self._mark()
+        self._turn.release()
+
+    def _mark(self) -> None:
+        with self._marking:
+            if (rest := self._rest) and not self._control.cancelled:
+                Bookmark(orders=rest, paused=self._control.paused).write(self._bookmark_file)
+            else:
+                remove(self._bookmark_file)
+
+    def _laps(self, orders: Orders, result: Any, feed_back: Callable[[Any], None]) -> None:
         def report(status: Status) -> None:
-            message = PatrolStatus(**vars(status))
-            self._status.publish(message)
-            self.on_executor(lambda: handle.publish_feedback(PatrolAction.Feedback(status=message)))
+            self._mark()
+            self._status.publish(message := PatrolStatus(**vars(status)))
+            feed_back(message)
 
-        folder = Workspace(self.settings.data).patrols
+        folder = self._workspace.patrols
         if orders.resume:
             route = (journal := Journal(folder, orders.resume)).route
+            for outcome in journal.outcomes.values():
+                if outcome.outcome == "done":
+                    self._stops.publish(_message(outcome))
         else:
             route, result.unseen = plan(orders, self._site, self.settings)
             journal = Journal.begin(folder, starting_at(route, orders.from_stop))
         poses = [pose_of(stop.pose.matrix()) for stop in route.stops]
         self._route.publish(PoseArray(header=header_of(0, MAP_FRAME), poses=poses))
         for lap in count(1):
+            self._rest = orders.resuming(journal.patrol, lap)
             end = Patrol(
                 self._robot,
                 self._robot,

@@ -10,17 +10,24 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import TracebackType
 
-from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.workspace import SHARED_DATABASE
-from greenhouse_inspector.nodes.graph import GAZEBO, SIMULATOR, NodeSpec, node_environment
+from greenhouse_inspector.nodes.graph import (
+    GAZEBO,
+    SIM_CLOCK,
+    SIMULATOR,
+    NodeSpec,
+    node_environment,
+)
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 5
+_BETWEEN_STARTS = 2.0
 
 
 def end_with_parent(how: signal.Signals = signal.SIGTERM) -> Callable[[], object]:
@@ -89,19 +96,22 @@ class Graph:
                 f"{name}:={json.dumps(value, default=str, ensure_ascii=False)}",
             ]
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._started: dict[str, float] = {}
 
     def __enter__(self) -> "Graph":
-        self._logs.mkdir(parents=True, exist_ok=True)
+        with blaming(self._logs):
+            self._logs.mkdir(parents=True, exist_ok=True)
         for node in self._nodes:
             self.start(node)
         return self
 
     def start(self, node: NodeSpec) -> None:
         simulated = node.sim_time and {SIMULATOR, GAZEBO} & set(self._nodes)
-        timing = ["-p", "use_sim_time:=true"] if simulated else []
+        timing = ["-p", "use_sim_time:=true", "-r", f"/clock:={SIM_CLOCK}"] if simulated else []
         own = ["-r", f"__node:={node.crop}", "-p", f"crop:={node.crop}"] if node.crop else []
         code = f"from greenhouse_inspector.nodes.{node.module} import main; main()"
-        with (self._logs / f"{node.name}.log").open("ab") as log:
+        self._started[node.name] = time.monotonic()
+        with blaming(path := self._log(node.name)), path.open("ab") as log:
             self.processes[node.name] = subprocess.Popen(
                 [sys.executable, "-c", code, *self._arguments, *timing, *own],
                 env=node_environment(node) | dict(os.environ),
@@ -115,9 +125,31 @@ class Graph:
     def check(self) -> None:
         for name, process in self.processes.items():
             if process.poll() is not None:
-                log = self._logs / f"{name}.log"
-                last = log.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise InputError(f"the {name} node ended: {last} (see {log})")
+                raise InputError(self._ending(name))
+
+    def revive(self) -> Iterator[str]:
+        """Start again the nodes that have ended, and say so."""
+        for node in self._nodes:
+            rested = time.monotonic() > self._started[node.name] + _BETWEEN_STARTS
+            if rested and self.processes[node.name].poll() is not None:
+                news = self._ending(node.name)
+                try:
+                    self.start(node)
+                except InputError as error:
+                    yield f"{news}, and cannot be started again: {error}"
+                else:
+                    yield f"{news}, and was started again"
+
+    def _log(self, name: str) -> Path:
+        return self._logs / f"{name}.log"
+
+    def _ending(self, name: str) -> str:
+        if (status := self.processes[name].returncode) < 0:
+            return f"the {name} node was ended by signal {-status}"
+        last = ""
+        with suppress(OSError):
+            last = self._log(name).read_text(errors="replace").strip().rpartition("\n")[2]
+        return f"the {name} node ended: {last} (see {self._log(name)})"
 
     def stop(self, names: Iterable[str]) -> None:
         group = [self.processes[name] for name in names]

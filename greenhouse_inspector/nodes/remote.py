@@ -8,14 +8,14 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
 from greenhouse_interfaces.msg import PatrolStatus
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import FloorPose
-from greenhouse_inspector.nodes.base import DIAGNOSTICS, LATEST
 from greenhouse_inspector.nodes.emergency import CLEAR, LATCHED, EmergencyStop
+from greenhouse_inspector.nodes.health import Problems
 from greenhouse_inspector.nodes.operator import Operator, status_of
+from greenhouse_inspector.nodes.qos import LATEST
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.description import BASE_FRAME
 from greenhouse_inspector.robot.faults import NoAnswer
@@ -32,11 +32,8 @@ class RemoteRobot:
         self._statuses = node.collect(PatrolStatus, "patrol/status", LATEST, most=1)
         self._transforms = node.on_executor(lambda: Transforms(node))
         self._emergency = node.on_executor(lambda: EmergencyStop(node))
-        self._problems: dict[str, str] = {}
+        self._problems = node.on_executor(lambda: Problems(node))
         self._progress: tuple[Any, FloorPose | None, float] = None, None, 0.0
-        node.on_executor(
-            lambda: node.create_subscription(DiagnosticArray, DIAGNOSTICS, self._hear, 20)
-        )
 
     def whereabouts(self) -> Whereabouts:
         online = self._node.count_publishers(self._node.resolve_topic_name("patrol/status"))
@@ -45,7 +42,7 @@ class RemoteRobot:
         status, halted = status_of(self._statuses[-1]), self._emergency.latched
         found = self._transforms.lookup(MAP_FRAME, BASE_FRAME, 0)
         pose = None if found is None else FloorPose.of(found)
-        reasons = [LATCHED if halted else status.reason, *list(self._problems.values())]
+        reasons = [LATCHED if halted else status.reason, *self._problems.standing()]
         if self._is_stalled(status, pose) and not any(reasons):
             reasons.append("waiting for the way to clear")
         reason = "; ".join(dict.fromkeys(filter(None, reasons)))
@@ -82,9 +79,3 @@ class RemoteRobot:
             self._progress = status, pose, time.monotonic()
             return False
         return status.state in ("driving", "homing") and time.monotonic() - since > _STANDING_STILL
-
-    def _hear(self, message: Any) -> None:
-        for status in message.status:
-            namespace, own, _ = status.name.rpartition("/")
-            if own and namespace == self._node.get_namespace().rstrip("/"):
-                self._problems[status.name] = status.message * (status.level != status.OK)

@@ -10,11 +10,12 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.workspace import Workspace
-from greenhouse_inspector.nodes.base import LATEST, BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.emergency import CLEAR, LATCHED, STATE, STOP
-from greenhouse_inspector.nodes.feeds import SENSOR
 from greenhouse_inspector.nodes.joints import Joints
 from greenhouse_inspector.nodes.messages import speeds_of, twist_of
+from greenhouse_inspector.nodes.qos import LATEST, SENSOR
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.robot.aiming import is_folded
 from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.settings import TOP_SPEED
@@ -29,16 +30,18 @@ class SafetyNode(BaseNode):
         super().__init__("safety", ("data", "hardware", "arm"), **options)
         self._joints = Joints(self, Description(self.settings.hardware))
         self._mark = Workspace(self.settings.data).emergency_stop
-        self._commanded, self._pressed = math.inf, -math.inf
+        self._pressed = -math.inf
         self._base = self.create_publisher(Twist, "base/cmd_vel", 1)
         self.create_subscription(Twist, "cmd_vel", self._pass_on, SENSOR)
         # A reliable reader loses no press, but would not hear a best-effort button.
         for qos in (10, SENSOR):
             self.create_subscription(Bool, STOP, self._press, qos)
         self.create_service(Trigger, CLEAR, self._clear)
-        self.every(0.1, self._watch)
+        self._expiry = self.every(_COMMAND_LIFE, self._halt)
+        self.every(_JOINTS_LIFE / 4, lambda: self._joints.recent(0))
         self._state = self.create_publisher(Bool, STATE, LATEST)
         self._latch(self._mark.exists())
+        self._expiry.reset()  # the base may not have heard that first halt
 
     def _objection(self) -> str | None:
         if self._latched:
@@ -55,20 +58,16 @@ class SafetyNode(BaseNode):
 
     def _pass_on(self, command: Any) -> None:
         speeds, objection = speeds_of(command), self._objection()
-        if objection != self._problem and (speeds.any() or not objection):
-            self.diagnose(objection)
+        if (objection or "") != self.health.problem and (speeds.any() or not objection):
+            self.health.say(objection)
         if objection or not np.isfinite(speeds).all():
             self._halt()
         else:
-            self._commanded = time.monotonic()
+            self._expiry.reset()
             self._base.publish(twist_of(*speeds / max(math.hypot(*speeds[:2]) / TOP_SPEED, 1)))
 
-    def _watch(self) -> None:
-        if time.monotonic() - self._commanded > _COMMAND_LIFE:
-            self._halt()
-
     def _halt(self) -> None:
-        self._commanded = math.inf
+        self._expiry.cancel()
         self._base.publish(Twist())
 
     def _press(self, button: Any) -> None:
@@ -88,7 +87,7 @@ class SafetyNode(BaseNode):
         self._latched = latched
         self._halt()
         self._state.publish(Bool(data=latched))
-        self.diagnose(LATCHED if latched else None)
+        self.health.say(LATCHED if latched else None)
         try:  # on disk, so that a restart does not clear it
             self._mark.parent.mkdir(parents=True, exist_ok=True)
             self._mark.touch() if latched else self._mark.unlink(missing_ok=True)

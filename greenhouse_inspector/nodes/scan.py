@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import LaserScan
 
-from greenhouse_inspector.nodes.base import BaseNode, run_node
-from greenhouse_inspector.nodes.feeds import SENSOR
+from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.qos import SENSOR
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.robot.description import LIDAR_FRAME, Description
 from greenhouse_inspector.robot.scans import BEAMS, BEARINGS, resample, without_robot
 

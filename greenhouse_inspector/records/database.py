@@ -27,8 +27,8 @@ _POSTGRESQL = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 
 
 
 class Database:
-    def __init__(self, place: Path | str, create: bool = True) -> None:
-        """`place` is an SQLite file, or a URL."""
+    def __init__(self, place: Path | str, create: bool = True, patience: float = 30) -> None:
+        """`place` is an SQLite file, whose lock is waited `patience` seconds for, or a URL."""
         url = database_url(place)
         self._sqlite = url.get_backend_name() == "sqlite"
         self.name = str(url.database if self._sqlite else url.set(query={}))  # with no password
@@ -39,7 +39,7 @@ class Database:
                 Path(self.name).parent.mkdir(parents=True, exist_ok=True)
         self._engine = sqlalchemy.create_engine(
             url,
-            connect_args={"timeout": 30} if self._sqlite else _POSTGRESQL,
+            connect_args={"timeout": patience} if self._sqlite else _POSTGRESQL,
             json_serializer=lambda value: to_json(value).decode(),
             json_deserializer=from_json,
             pool_pre_ping=not self._sqlite,

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.durable import whole_file
+from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.traits import WORD, for_people
 from greenhouse_inspector.records.database import Row
 from greenhouse_inspector.records.reading import of_patrol, placeless, stored_traits, trait_names
@@ -62,13 +63,8 @@ def write_table(table: Table, path: Path) -> None:
     writers = {".csv": _write_csv, ".parquet": _write_parquet}
     if path.suffix.lower() not in writers:
         raise InputError(f"{path}: the name must end in .csv or .parquet")
-    partial = path.with_name(f".{path.name}.part")
-    try:
-        with blaming(path):
-            writers[path.suffix.lower()](table, partial)
-            partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with whole_file(path) as partial:
+        writers[path.suffix.lower()](table, partial)
 
 
 def _identity(names: Sequence[str]) -> dict[str, type]:

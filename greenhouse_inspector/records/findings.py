@@ -111,11 +111,23 @@ def slots_to_revisit(spots: Sequence[Row]) -> list[str]:
 def _recent(store: Store, patrol: str | None = None) -> Iterable[Observation]:
     """A patrol's, or those of the week that ends with the newest capture."""
     if patrol:
-        return store.observations(patrol, False, _NOT_LETTUCE)
+        return _by_last_models(store.observations(patrol, False, _NOT_LETTUCE))
     newest = store.rows(select(func.max(analyses.c.time).label("time")))[0]["time"] or 0
     lately = analyses.c.time.is_(None) | (analyses.c.time > newest - HOT_SPOT_DAYS * DAY)
     chosen = select(analyses.c.id).where(_NOT_LETTUCE, lately)
-    return store.observations(None, False, observations.c.analysis.in_(chosen))
+    return _by_last_models(store.observations(None, False, observations.c.analysis.in_(chosen)))
+
+
+def _by_last_models(stored: Iterable[Observation]) -> list[Observation]:
+    """Other models pick other best views of a patrol or a video, which replace none of the old."""
+
+    def run(one: Observation) -> tuple[str, str] | None:
+        name = one.patrol or one.source.rpartition("#")[0]
+        return (one.crop, name) if name and one.track is not None else None
+
+    found = list(stored)
+    last = {run(one): one.models for one in found}
+    return [one for one in found if not run(one) or one.models == last[run(one)]]
 
 
 def _when(found: Iterable[Observation]) -> float | None:

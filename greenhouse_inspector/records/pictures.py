@@ -14,7 +14,7 @@ from greenhouse_inspector.core.pose import apply
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.records.growth import DAY
 from greenhouse_inspector.records.reading import of_plant, plant_named
-from greenhouse_inspector.records.schema import analyses, observations
+from greenhouse_inspector.records.schema import analyses, answers, observations
 from greenhouse_inspector.records.store import Store
 
 _RECENT_DAYS = 14
@@ -79,8 +79,20 @@ def days_of_disk(store: Store, workspace: Workspace) -> float | None:
 
 def old_captures(store: Store, workspace: Workspace, days: float) -> dict[str, int]:
     """Those that are analysed and older, with their sizes in bytes."""
-    old = select(analyses.c.capture).where(analyses.c.time < time.time() - days * DAY)
-    sizes = {row["capture"]: _bytes_of(workspace, row["capture"]) for row in store.rows(old)}
+    before = time.time() - days * DAY
+    old = [
+        row["capture"]
+        for row in store.rows(select(analyses.c.capture).where(analyses.c.time < before))
+    ]
+    bare = (
+        select(answers.c.capture)
+        .where(answers.c.error.is_(None))
+        .except_(select(analyses.c.capture))
+    )
+    for row in store.rows(bare):  # nothing was found in these, so only their folders have a time
+        folder = workspace.captures / row["capture"]
+        old += [folder.name] if folder.is_dir() and folder.stat().st_mtime < before else []
+    sizes = {capture: _bytes_of(workspace, capture) for capture in set(old)}
     return {capture: size for capture, size in sizes.items() if size}
 
 

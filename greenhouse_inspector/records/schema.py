@@ -19,7 +19,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-VERSION = "0001"
+VERSION = "0002"
 metadata = MetaData()
 
 # One row. Each write raises `revision`, which also makes writers take turns.
@@ -61,6 +61,20 @@ analyses = Table(
     Column("robot", Text),
     Column("patrol", Text, index=True),
     UniqueConstraint("capture", "crop", "models", name="one_analysis"),
+)
+
+# One row for each of the robot's own captures that a crop has answered, in the order answered.
+# A crop that follows things has `settled` it once all of its patrol is handed over.
+answers = Table(
+    "answers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("capture", Text, nullable=False),
+    Column("crop", Text, nullable=False),
+    Column("patrol", Text, index=True),
+    Column("error", Text),
+    Column("settled", Boolean, nullable=False),
+    UniqueConstraint("crop", "capture", name="one_answer"),
 )
 
 observations = Table(

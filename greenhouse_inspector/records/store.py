@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time, timedelta, timezone
 from itertools import groupby
@@ -13,6 +14,7 @@ from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.settings import unknown_name
 from greenhouse_inspector.core.site import Bench
+from greenhouse_inspector.records.answers import Answer, note
 from greenhouse_inspector.records.database import Connection, Database, Row, fetch, put
 from greenhouse_inspector.records.events import Event
 from greenhouse_inspector.records.schema import analyses, benches, events, observations, stops
@@ -24,10 +26,13 @@ _REVISIONS = select(*_a["id", "models", "current"]).where(_SAME_CAPTURE)
 _INSERT_ANALYSIS, _INSERT_OBSERVATIONS = analyses.insert(), observations.insert()
 _PRIVATE = ("id", "analysis", "current", "revision", "lineage", "round")
 _PLANTED = "planted-"
+_SAME_THING = 0.25  # metres between two records of one track
 
 
 class Store(Database):
-    def add(self, found: Sequence[Observation], current: bool = False) -> None:
+    def add(
+        self, found: Sequence[Observation], current: bool = False, answers: Iterable[Answer] = ()
+    ) -> None:
         """A capture's records may come in several parts. Other models add a revision.
 
         A revision that is already stored is left alone, unless `current` brings it to the front.
@@ -37,11 +42,14 @@ class Store(Database):
             keys: list[Key] = []
             for _, group in groupby(found, lambda one: (one.capture, one.crop, one.models)):
                 records = list({one.index: _record(one) for one in group}.values())
+                if not (records := _without_repeats(connection, records)):
+                    continue
                 if not any(one["slot"] for one in records):  # these match what is stored
                     tracker.refresh(keys)
                     keys = []
                 keys += _add(connection, revision, tracker, records, current)
             tracker.refresh(keys)
+            note(connection, answers)
 
     def observations(
         self, patrol: str | None = None, revisions: bool = False, *wanted: ColumnElement[bool]
@@ -148,19 +156,56 @@ def _record(one: Observation) -> Row:
     return one.record() | {"features": one.features, "time": one.time and one.time.timestamp()}
 
 
+def _without_repeats(connection: Connection, records: list[Row]) -> list[Row]:
+    """A patrol that is resumed hands over again what it was following, perhaps in another view."""
+    first = records[0]
+    followed = {
+        one["track"]: one
+        for one in records
+        if one["track"] is not None and one["position"] and not one["slot"]
+    }
+    if not (first["patrol"] and followed):
+        return records
+    query = select(_o.track, _o.position).join(analyses, _o.analysis == _a.id)
+    query = query.where(
+        _a.patrol == first["patrol"],
+        _a.crop == first["crop"],
+        _a.models == _models(first),
+        _a.capture != first["capture"],
+        _o.track.in_(followed),
+    )
+    repeats = {
+        followed[track]["index"]
+        for track, position in connection.execute(query)
+        if position and math.dist(position, followed[track]["position"]) < _SAME_THING
+    }
+    return [one for one in records if one["index"] not in repeats]
+
+
+def _models(record: Row) -> str:
+    return json.dumps(record["models"], sort_keys=True)
+
+
 def _add(
     connection: Connection, revision: int, tracker: Tracker, records: list[Row], current: bool
 ) -> list[Key]:
     """Store one analysis, and return the measurements that it changes."""
     first = records[0]
-    models = json.dumps(first["models"], sort_keys=True)
+    models = _models(first)
     capture = {"of_capture": first["capture"], "of_crop": first["crop"]}
     earlier = fetch(connection, _REVISIONS, **capture)
     same = next((one for one in earlier if one["models"] == models), None)
     keys: list[Key] = []
     if same:
-        stored = set(connection.scalars(select(_o.index).where(_o.analysis == same["id"])))
-        if late := [one for one in records if one["index"] not in stored]:
+        own = _o.analysis == same["id"]
+        stored = {
+            row[0]: len(row[1])
+            for row in connection.execute(select(_o.index, _o.traits).where(own))
+        }
+        # A tree at which a patrol broke off comes again, measured.
+        if late := [one for one in records if len(one["traits"]) > stored.get(one["index"], -1)]:
+            bettered = _o.index.in_(one["index"] for one in late)
+            connection.execute(observations.delete().where(own, bettered))
             keys += _insert(connection, tracker, same["id"], late)
             connection.execute(
                 analyses.update().where(_a.id == same["id"]).values(revision=revision)

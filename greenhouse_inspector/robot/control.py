@@ -30,6 +30,12 @@ class Control:
         while reason and self.paused == reason and not self._is_cancelled():
             time.sleep(0.05)
 
+    def rest(self, seconds: float) -> None:
+        """A pause or a cancellation cuts it short."""
+        until = time.monotonic() + seconds
+        while time.monotonic() < until and not (self.paused or self._is_cancelled()):
+            time.sleep(0.05)
+
     def _is_cancelled(self) -> bool:
         try:
             self._outside()

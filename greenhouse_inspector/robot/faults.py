@@ -1,4 +1,4 @@
-"""The three ways in which a step of a patrol ends early."""
+"""The ways in which a step of a patrol ends early."""
 
 
 class Refused(Exception):
@@ -6,7 +6,11 @@ class Refused(Exception):
 
 
 class NoAnswer(Exception):
-    """A part of the robot is missing or silent, so no stop can be done."""
+    """A part of the robot is missing or silent, so no stop can be done until it is back."""
+
+
+class Stuck(NoAnswer):
+    """Trying again would be unsafe, or of no use."""
 
 
 class Interrupted(Exception):

@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +47,13 @@ class Journal:
             folder.mkdir(parents=True, exist_ok=True)
             _append(folder / f"{patrol}.jsonl", route.model_dump_json())
         return cls(folder, patrol)
+
+    @classmethod
+    def newest_first(cls, folder: Path) -> Iterator["Journal"]:
+        """By when they were last written to. One that was cut off as it began is passed over."""
+        for path in sorted(folder.glob("*.jsonl"), key=os.path.getmtime, reverse=True):
+            with suppress(InputError):
+                yield cls(folder, path.stem)
 
     def record(self, outcomes: Sequence[Outcome]) -> None:
         self.outcomes |= {outcome.stop: outcome for outcome in outcomes}

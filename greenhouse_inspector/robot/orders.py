@@ -24,6 +24,13 @@ class Orders(Settings, defer_build=False):
     stop_on_failure: bool = False
     home: bool = False
 
+    def resuming(self, patrol: str, lap: int) -> "Orders":
+        """What is left of them, in that lap."""
+        laps = self.laps and self.laps - lap + 1
+        return Orders(
+            resume=patrol, laps=laps, stop_on_failure=self.stop_on_failure, home=self.home
+        )
+
 
 def plan(orders: Orders, site: Site, robot: RobotSettings) -> Survey:
     description, unseen = Description(robot.hardware), list[str]()

@@ -75,6 +75,8 @@ class PatrolSettings(Settings):
     least_map_match: float = Field(default=0.5, ge=0, le=1)
     low_battery: float = Field(default=0.2, ge=0, le=1)
     low_voltage: float = Field(default=23.5, ge=0)  # for a base that reports no charge
+    patience: float = Field(default=30.0, ge=0)  # seconds for a silent part to come back
+    resume_within: float = Field(default=120.0, ge=0)  # after a longer outage, it waits to be told
 
 
 class RobotSettings(Settings):

@@ -14,11 +14,11 @@ from vision_msgs.msg import Detection2DArray
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.pictures import pictures_in
 from greenhouse_inspector.core.workspace import Workspace
-from greenhouse_inspector.nodes.base import KEPT
 from greenhouse_inspector.nodes.feeds import COLOR
 from greenhouse_inspector.nodes.graph import inspection
 from greenhouse_inspector.nodes.messages import header_of, image_of
 from greenhouse_inspector.nodes.processes import Graph
+from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.records.store import Store
 from test.orchards import flower_bed, write_pan
 from test.running import greenhouse, records

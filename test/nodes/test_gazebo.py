@@ -8,10 +8,9 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.nodes.base import LATEST
-from greenhouse_inspector.nodes.feeds import SENSOR
 from greenhouse_inspector.nodes.graph import ROBOTS
 from greenhouse_inspector.nodes.messages import twist_of
+from greenhouse_inspector.nodes.qos import LATEST, SENSOR
 from greenhouse_inspector.nodes.sim.gazebo_programs import find_gazebo
 from test.running import greenhouse, records
 

@@ -25,9 +25,9 @@ from greenhouse_inspector.core.pose import FloorPose, wrap
 from greenhouse_inspector.core.settings import write_yaml
 from greenhouse_inspector.core.site import Site, read_site
 from greenhouse_inspector.nodes.actions import Client
-from greenhouse_inspector.nodes.feeds import SENSOR
 from greenhouse_inspector.nodes.messages import matrix_of, twist_of
 from greenhouse_inspector.nodes.processes import end_with_parent
+from greenhouse_inspector.nodes.qos import SENSOR
 from greenhouse_inspector.robot.orders import Orders, plan
 from greenhouse_inspector.robot.route import Route, Stop
 from greenhouse_inspector.robot.settings import RobotSettings

@@ -13,7 +13,8 @@ from greenhouse_inspector.robot.orders import Orders
 @pytest.fixture(scope="module")
 def patrol(start, client, folder):
     (site := folder / "site.yaml").write_text(site.read_text() + "\nhome: [0.345, 0, 0]")
-    graph = start((SIMULATOR, *INSPECTION), **{"sim.navigator": False, "timeouts.answer": 5})
+    quick = {"timeouts.answer": 5, "patrol.patience": 0}
+    graph = start((SIMULATOR, *INSPECTION), **quick, **{"sim.navigator": False})
 
     def run(slots, resume=""):
         orders = Orders(mode="single", slots=slots, resume=resume)

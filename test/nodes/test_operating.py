@@ -17,12 +17,12 @@ from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.settings import read_yaml
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import SHARED_DATABASE
-from greenhouse_inspector.nodes.base import KEPT, LATEST
 from greenhouse_inspector.nodes.emergency import CLEAR, LATCHED
 from greenhouse_inspector.nodes.graph import INSPECTION, MARKERS, ODOMETRY, ROBOTS, SAFETY
 from greenhouse_inspector.nodes.messages import header_of, matrix_of, pose_of, twist_of
 from greenhouse_inspector.nodes.operator import operator
 from greenhouse_inspector.nodes.processes import Graph
+from greenhouse_inspector.nodes.qos import KEPT, LATEST
 from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.occupancy import OCCUPIED, read_map, site_grid
 from greenhouse_inspector.robot.orders import Orders

@@ -62,7 +62,7 @@ function showRobot(card, { status, halted }) {
   const busy = mood === "running" || mood === "paused", done = status.stops_done + status.stops_failed;
   const badge = card.querySelector(".state"), left = status.seconds_left;
   badge.textContent = state;
-  badge.className = `badge state ${{ running: "good", paused: "waiting", halted: "bad" }[mood] ?? (state === "failed" ? "bad" : "")}`;
+  badge.className = `badge state ${{ running: state === "waiting" ? "waiting" : "good", paused: "waiting", halted: "bad" }[mood] ?? (state === "failed" ? "bad" : "")}`;
   card.querySelector(".reason").textContent = [
     status.stops && `${status.stops_done} of ${status.stops} stops done`,
     status.stops_failed && `${status.stops_failed} missed`,

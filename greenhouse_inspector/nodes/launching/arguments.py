@@ -21,7 +21,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.site import Site, read_site
-from greenhouse_inspector.nodes.graph import NodeSpec, node_environment
+from greenhouse_inspector.nodes.graph import SIM_CLOCK, NodeSpec, node_environment
 from greenhouse_inspector.nodes.settings import read_parameters
 from launch import LaunchDescription
 
@@ -88,6 +88,9 @@ class Launch:
                     | {"use_sim_time": self.sim_time and node.sim_time},
                 ],
                 additional_env=node_environment(node),
+                remappings=[("/clock", SIM_CLOCK)] if node.sim_time and self.sim != "none" else [],
+                respawn=True,
+                respawn_delay=1.0,
                 output="screen",
             )
             for node in nodes

@@ -11,7 +11,8 @@ from geometry_msgs.msg import Point, Quaternion
 from gz.transport14 import Node as GazeboNode
 from gz.transport14 import SubscribeOptions
 
-from greenhouse_inspector.nodes.base import BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.sim.gazebo_programs import BRIDGE_FILE
 
 _MOST_A_SECOND = 50  # the clock and the joints come at every step of the physics

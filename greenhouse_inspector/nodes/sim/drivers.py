@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Illuminance, Image, JointState, LaserScan, RelativeHumidity
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
@@ -15,7 +16,8 @@ from tf2_msgs.msg import TFMessage
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.depth import to_millimetres
 from greenhouse_inspector.nodes import feeds
-from greenhouse_inspector.nodes.base import LATEST, BaseNode
+from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.graph import SIM_CLOCK
 from greenhouse_inspector.nodes.messages import (
     camera_info_of,
     header_of,
@@ -23,8 +25,10 @@ from greenhouse_inspector.nodes.messages import (
     link_of,
     pose_of,
     speeds_of,
+    stamp_of,
 )
-from greenhouse_inspector.nodes.transforms import MAP_FRAME, STATIC
+from greenhouse_inspector.nodes.qos import LATEST, STATIC
+from greenhouse_inspector.nodes.transforms import MAP_FRAME
 from greenhouse_inspector.robot.description import (
     BASE_FRAME,
     CAMERA_FRAME,
@@ -43,6 +47,7 @@ class StateDrivers:
 
     def __init__(self, node: BaseNode, description: Description) -> None:
         self._moving, self._next_climate = description.arm_joints, 0.0
+        self._clock = node.create_publisher(Clock, SIM_CLOCK, 1)
         self._tf = node.create_publisher(TFMessage, "tf", 20)
         self._humidity = node.create_publisher(RelativeHumidity, feeds.HUMIDITY, 1)
         self._light = node.create_publisher(Illuminance, feeds.LIGHT, 1)
@@ -56,6 +61,7 @@ class StateDrivers:
         self._joints = node.create_publisher(JointState, "joint_states", 10)
 
     def publish(self, time: float, joints: Array, *more_links: Any) -> None:
+        self._clock.publish(Clock(clock=stamp_of(time)))
         moved = zip(self._moving, joints, strict=True)
         links = [link_of(time, j.parent, j.child, j.transform(at)) for j, at in moved]
         self._tf.publish(TFMessage(transforms=[*links, *more_links]))
@@ -78,6 +84,9 @@ class BaseDrivers:
         node.create_subscription(Twist, "base/cmd_vel", self._drive, 1)
         self._state = StateDrivers(node, world.description)
         self._before = 0.0, world.base.at
+
+    def watched(self) -> bool:
+        return bool(self._odom.get_subscription_count() or self._scan.get_subscription_count())
 
     def _drive(self, twist: Any) -> None:
         self._world.twist = speeds_of(twist)

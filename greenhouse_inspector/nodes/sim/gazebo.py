@@ -13,9 +13,10 @@ from std_msgs.msg import Bool, Float64
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.pose import FloorPose, wrap
-from greenhouse_inspector.nodes.base import LATEST, BaseNode, run_node
-from greenhouse_inspector.nodes.feeds import SENSOR
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.messages import link_of, matrix_of, twist_of
+from greenhouse_inspector.nodes.qos import LATEST, SENSOR
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.sim.drivers import StateDrivers
 from greenhouse_inspector.nodes.sim.gazebo_cameras import GazeboCameras
 from greenhouse_inspector.nodes.sim.gazebo_programs import GazeboPrograms

@@ -12,6 +12,7 @@ from rclpy.task import Future
 
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.pose import FloorPose
+from greenhouse_inspector.nodes.actions import RESULT_SECONDS
 from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.messages import matrix_of, pose_of, xyz_of
 from greenhouse_inspector.robot.faults import Refused
@@ -33,7 +34,14 @@ class MoverServer:
         self.handle: Any = None
         self.caught_up: Callable[[], bool] = lambda: True  # a body with mass lags its mover
         self._ended: Any = None
-        self._server = ActionServer(node, kind, name, self._execute, cancel_callback=self._halt)
+        self._server = ActionServer(
+            node,
+            kind,
+            name,
+            self._execute,
+            cancel_callback=self._halt,
+            result_timeout=RESULT_SECONDS,
+        )
 
     def update(self) -> None:
         if self.handle and not self._mover.legs and self.caught_up():
@@ -61,13 +69,12 @@ class MoverServer:
         except Refused as refusal:
             for field in {"error_msg", "error_string"} & set(result.get_fields_and_field_types()):
                 setattr(result, field, str(refusal))
-        (
-            handle.canceled
-            if handle.is_cancel_requested
-            else handle.succeed
-            if arrived
-            else handle.abort
-        )()
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif arrived:
+            handle.succeed()
+        else:
+            handle.abort()
         return result
 
 

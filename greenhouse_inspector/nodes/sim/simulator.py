@@ -6,13 +6,15 @@ from typing import Any
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool, Trigger
 
-from greenhouse_inspector.nodes.base import BaseNode, run_node
+from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.messages import stamp_of
+from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.sim.drivers import BaseDrivers, HeadDrivers
 from greenhouse_inspector.nodes.sim.motion import servers_for
 from greenhouse_inspector.sim.world import World
 
-_TICK = 0.04
+_TICK, _IDLE_TICK = 0.04, 0.2
+_IDLE_AFTER = 2.0  # seconds in which nothing moves, and nobody reads a sensor
 _FRAME_PERIOD = 0.2
 
 
@@ -30,14 +32,20 @@ class SimulatorNode(BaseNode):
         self.create_service(SetBool, "sim/pause", self._pause)
         self.create_service(Trigger, "sim/reset_clock", self._reset_clock)
         self._next_frame = 0.0
-        self.every(_TICK, self._tick)
+        self._step, self._busy_at = _TICK, time.monotonic()
+        self._timer = self.every(_TICK, self._tick)
 
     def _tick(self) -> None:
         world = self._world
+        moving = bool(world.base.legs or world.arm.legs)
+        if moving or world.twist.any() or self._base.watched() or self._head.watched():
+            self._busy_at = time.monotonic()
+        step = _TICK if time.monotonic() < self._busy_at + _IDLE_AFTER else _IDLE_TICK
+        if step != self._step:
+            self._step, self._timer.timer_period_ns = step, round(step * 1e9)
+            self._timer.reset()
         if not self._paused:
-            world.advance(
-                _TICK * (self.settings.sim.speed if world.base.legs or world.arm.legs else 1)
-            )
+            world.advance(step * (self.settings.sim.speed if moving else 1))
         now = self._epoch + world.seconds
         self._clock_publisher.publish(Clock(clock=stamp_of(now)))
         self._base.publish(now)

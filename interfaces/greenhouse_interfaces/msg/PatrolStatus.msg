@@ -1,5 +1,5 @@
 string patrol
-string state   # idle, driving, aiming, capturing, folding, homing, paused, finished, cancelled or failed
+string state   # idle, driving, aiming, capturing, folding, homing, waiting, paused, finished, cancelled or failed
 string stop
 string reason
 uint32 stops
