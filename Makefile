@@ -18,7 +18,7 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CONDA_CREATE = $(or $(CONDA),$(error This needs micromamba, mamba or conda)) create --quiet --yes \
 	--override-channels --channel conda-forge
 
-.PHONY: setup demo gazebo test test-oldest test-training lint peers pins models
+.PHONY: setup demo gazebo test test-slow test-endurance test-oldest test-training lint peers pins models
 setup: .venv/.interfaces
 
 demo: setup
@@ -28,7 +28,14 @@ gazebo: setup .venv/bin/gz
 	@$(BIN)/greenhouse demo --sim gazebo $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) -m "not slow" $(ARGS)
+
+# Faults under running nodes, and the docs' commands. One of them fills two cores.
+test-slow: setup .venv/.test
+	$(BIN)/pytest -m slow $(ARGS)
+
+test-endurance: setup .venv/.test
+	$(BIN)/pytest -s --endurance -k "random_moments or memory_stays_flat" test/nodes $(ARGS)
 
 # JetPack 6 has Python 3.10, and its ONNX Runtime needs NumPy 1. There is no ROS in this one.
 test-oldest: .venv/.package
@@ -37,7 +44,7 @@ test-oldest: .venv/.package
 		--constraint requirements/oldest.txt --editable . hypothesis openpyxl pytest-xdist \
 		setuptools yourdfpy
 	.venv/oldest/bin/python -m pytest $(SIDE_BY_SIDE) --ignore test/console/test_browser.py \
-		--ignore test/cli/test_install.py $(ARGS)
+		--ignore test/cli/test_install.py -m "not slow" $(ARGS)
 
 # The networks' tests, with PyTorch for the CPU. They fetch pretrained models from huggingface.co.
 test-training: .venv/.package

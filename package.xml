@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>greenhouse_inspector</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Patrols a greenhouse, aims an RGB-D and thermal head at lettuce, and reports traits and fresh weight.</description>
   <maintainer email="maintainers@greenhouse-inspector.example">Greenhouse Inspector maintainers</maintainer>
   <license>Apache-2.0</license>

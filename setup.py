@@ -31,7 +31,7 @@ def shared(*folders: str) -> list[tuple[str, list[str]]]:
 
 setup(
     name=PACKAGE,
-    version="0.2.0",
+    version="0.3.0",
     description="A ROS 2 stack for a crop-inspection robot",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -14,6 +14,8 @@ parser.add_argument(
     choices=[
         "lettuce",
         "commands",
+        "scaling",
+        "nodes",
         "geometry",
         "aiming",
         "survey",

@@ -31,10 +31,14 @@ def milliseconds(work: Callable[[], object]) -> float:
     work()
     times: list[float] = []
     while len(times) < 3 or sum(times) < 1:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+        times.append(seconds(work))
     return 1000 * statistics.median(times)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def race(name: str, ours: Callable[[], object], peer: Callable[[], object] | None) -> Row:

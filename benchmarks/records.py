@@ -1,10 +1,13 @@
-"""The store and the console with 20,000 plants and 50 patrols. It needs about 6 GB of disk."""
+"""The store and the console after 50 patrols of 400 plants, and of 20,000 (6 GB of disk).
+
+A page's peer is the questions that it puts to the store, as library calls.
+"""
 
 import gc
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
@@ -14,7 +17,7 @@ from fastapi.testclient import TestClient
 from ulid import ULID
 
 from benchmarks.lettuce import scene
-from benchmarks.measuring import Row, row
+from benchmarks.measuring import Row, row, seconds
 from greenhouse_inspector.console.app import make_app
 from greenhouse_inspector.console.greenhouse import Greenhouse
 from greenhouse_inspector.console.guard import Guard
@@ -24,6 +27,7 @@ from greenhouse_inspector.core.traits import Value
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.crops.lettuce.crop import Lettuce
 from greenhouse_inspector.nodes.processes import require_ros
+from greenhouse_inspector.records import reading
 from greenhouse_inspector.records.export import export
 from greenhouse_inspector.records.growth import LETTUCE
 from greenhouse_inspector.records.store import Store
@@ -44,11 +48,13 @@ BENCHES = [
 ]
 
 
-def captures(template: Observation, number: int) -> Iterator[list[Observation]]:
+def captures(
+    template: Observation, number: int, benches: Sequence[Bench] = BENCHES
+) -> Iterator[list[Observation]]:
     """One patrol of two a day. Each record has all of a real one's traits and features."""
     began = datetime.now(timezone.utc) - timedelta((_PATROLS - number) / 2)
     patrol, weight = str(ULID.from_datetime(began)), float(LETTUCE.weight(6 + number / 2))
-    slots = [slot for bench in BENCHES for slot in sorted(bench.slots(), key=lambda s: s.column)]
+    slots = [slot for bench in benches for slot in sorted(bench.slots(), key=lambda s: s.column)]
     sizes = np.random.default_rng(0).lognormal(0, 0.15, len(slots))
     weights = (
         weight * sizes * np.random.default_rng(number).lognormal(0, 0.08, len(slots))
@@ -78,40 +84,68 @@ def captures(template: Observation, number: int) -> Iterator[list[Observation]]:
         ]
 
 
+def template() -> Observation:
+    return max(Lettuce().observe(scene(2, 5, 0.22, 0.24)), key=lambda one: len(one.traits))
+
+
+def fill(store: Store, template: Observation, patrols: int, benches: Sequence[Bench]) -> None:
+    store.set_benches(benches)
+    for number in range(_PATROLS - patrols, _PATROLS):
+        store.add([one for capture in captures(template, number, benches) for one in capture])
+
+
 def run() -> Iterator[Row]:
     require_ros()
-    template = max(Lettuce().observe(scene(2, 5, 0.22, 0.24)), key=lambda one: len(one.traits))
-    with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace(Path(folder))
-        store = Store(workspace.database)
-        store.set_benches(BENCHES)
-        for number in range(_PATROLS):
-            store.add([one for capture in captures(template, number) for one in capture])
-        yield from measure(store, workspace, template)
+    plant = template()
+    for benches in (BENCHES[:1], BENCHES):
+        with tempfile.TemporaryDirectory() as folder:
+            fill(
+                store := Store((workspace := Workspace(Path(folder))).database),
+                plant,
+                _PATROLS,
+                benches,
+            )
+            for one in measure(store, workspace, plant, benches):
+                yield one | {"name": f"{one['name']}, {400 * len(benches):,} plants"}
 
 
-def measure(store: Store, workspace: Workspace, template: Observation) -> Iterator[Row]:
-    last = list(captures(template, _PATROLS))
+def measure(
+    store: Store, workspace: Workspace, template: Observation, benches: Sequence[Bench]
+) -> Iterator[Row]:
+    last = list(captures(template, _PATROLS, benches))
     yield row("recorder, from messages to disk", _recording(store, last), "plants/s")
-    pages = {
-        "map page: its HTML and its data": ("/", "/api/map"),
-        "map, by another trait": ("/api/map?trait=height",),
-        "plant page": ("/plant?id=B31-r2-c40",),
-        "alerts page": ("/alerts",),
-        "patrols page": ("/patrols",),
-        "harvest page": ("/harvest",),
+    here, slot, now = Greenhouse(store, workspace), "B0-r2-c40", time.time()
+    pages: dict[str, Callable[[], object]] = {
+        "/": here.units,
+        "/api/map": lambda: here.map("fresh_weight", now),
+        "/api/map?trait=height": lambda: here.map("height", now),
+        "/summary": here.alerts,
+        "/outlook": here.forecast,
+        f"/plant?id={slot}": lambda: reading.of_plant(
+            store, reading.plant_named(store, slot) or ""
+        ),
+        "/alerts": here.alerts,
+        "/patrols": lambda: reading.patrols(store),
+        "/harvest": here.forecast,
+        "/findings": lambda: (here.counts(), here.hot_spots(), here.prescription()),
+        "/calibration": here.standing,
+        "/api/measurements": lambda: reading.changed_since(store, 0, 1000),
     }
-    with TestClient(
-        make_app(Greenhouse(store, workspace), Guard("127.0.0.1", None)), "http://localhost"
-    ) as client:
-        for name, paths in pages.items():
-            times = []
-            for _ in range(5):
-                store.add_stops([])  # any write, so that nothing is answered from memory
-                times.append(_seconds(lambda: [client.get(p).raise_for_status() for p in paths]))  # noqa: B023
-            yield row(name, 1000 * statistics.median(times), "ms")
+
+    def after_a_write(work: Callable[[], object]) -> float:
+        """So that nothing is answered from memory."""
+        times = []
+        for _ in range(5):
+            store.add_stops([])
+            times.append(seconds(work))
+        return 1000 * statistics.median(times)
+
+    with TestClient(make_app(here, Guard("127.0.0.1", None)), "http://localhost") as client:
+        for path, questions in pages.items():
+            ours = after_a_write(lambda: client.get(path).raise_for_status())  # noqa: B023
+            yield row(path, ours, "ms", after_a_write(questions))
     for name, long in (("wide.csv", False), ("long.csv", True), ("wide.parquet", False)):
-        took = _seconds(lambda: export(store, workspace.root / name, last[0][0].patrol, long))  # noqa: B023
+        took = seconds(lambda: export(store, workspace.root / name, last[0][0].patrol, long))  # noqa: B023
         yield row(f"export of one patrol, {name}", took, "s")
 
 
@@ -139,9 +173,3 @@ def _recording(store: Store, found: list[list[Observation]]) -> float:
             store.add(heard)
             heard, written = [], time.perf_counter()
     return sum(map(len, found)) / (time.perf_counter() - start)
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start

@@ -29,7 +29,7 @@ def test_the_docs_show_the_subscriber_that_the_tests_run():
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target, heading in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
             assert (page.parent / target).exists(), (page.name, target)
             if heading:

@@ -11,6 +11,7 @@ from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import SHARED_DATABASE, Workspace
 from greenhouse_inspector.nodes.processes import require_ros, ros_available
 from greenhouse_inspector.nodes.settings import NodeSettings
+from greenhouse_inspector.records import answers
 from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.checkup import Check
 
@@ -57,6 +58,12 @@ def _on_this_machine(settings: NodeSettings) -> Iterator[Check]:
             raise InputError(f"{folder} is read-only, or has only {free:.1f} GB free")
         return f"{free:.0f} GB free for {root}"
 
+    def captures() -> str:
+        unread = answers.errors(Store(workspace.database, create=False))
+        if left := [why for name, why in unread.items() if (workspace.captures / name).is_dir()]:
+            raise InputError(f"{len(left)} could not be analysed; the last is {left[-1]}")
+        return "none has failed its analysis"
+
     def ros() -> str:
         require_ros()
         return os.environ.get("ROS_DISTRO", "the development wheels")
@@ -64,6 +71,9 @@ def _on_this_machine(settings: NodeSettings) -> Iterator[Check]:
     yield Check("site", site, "mend it, and run 'greenhouse site check'")
     yield Check("models", models, "reinstall them, or ONNX Runtime as docs/robot.md says")
     yield Check("disk", disk, "make room with 'greenhouse prune', or choose another --data")
+    again = "mend the cause and run 'greenhouse replay' on them, or delete them"
+    if workspace.database.is_file():
+        yield Check("captures", captures, again)
     shared, fix = os.environ.get(SHARED_DATABASE, ""), f"check the network and {SHARED_DATABASE}"
     yield Check("shared database", lambda: Store(shared).name, fix, absent=not shared)
     yield Check("ROS 2", ros, "run 'make setup', or source a built workspace")

@@ -11,7 +11,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.core.sheets import MAX_SHEET_MEGABYTES
+from greenhouse_inspector.core.limits import MAX_TEXT_MEGABYTES
 
 COOKIE = "greenhouse"
 _SHORTEST_TOKEN = 16
@@ -68,8 +68,8 @@ class Guard:
             )
         if "transfer-encoding" in headers:
             return _error(411, "give the body's length")
-        if int(headers.get("content-length", 0)) > (MAX_SHEET_MEGABYTES + 1) * 1e6:
-            return _error(413, f"larger than the limit of {MAX_SHEET_MEGABYTES} MB")
+        if int(headers.get("content-length", 0)) > (MAX_TEXT_MEGABYTES + 1) * 1e6:
+            return _error(413, f"larger than the limit of {MAX_TEXT_MEGABYTES} MB")
         return None
 
     def _is_own(self, host: str) -> bool:

@@ -12,6 +12,7 @@ from greenhouse_inspector.core.capture import Capture, CaptureInfo, with_id
 from greenhouse_inspector.core.depth import to_metres, to_millimetres
 from greenhouse_inspector.core.durable import whole_folder
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import check_pixels, check_size
 from greenhouse_inspector.core.pictures import read_picture, write_picture
 from greenhouse_inspector.core.settings import validate
 
@@ -80,10 +81,11 @@ def write_capture(capture: Capture, folder: Path) -> None:
 def _read_depth(path: Path) -> Array:
     with blaming(path, ValueError, EOFError):
         if path.suffix.lower() == ".npy":
-            return to_metres(np.load(path, mmap_mode="r"))
+            check_pixels((mapped := np.load(path, mmap_mode="r")).size)
+            return to_metres(mapped)
         return to_metres(read_picture(path, cv2.IMREAD_UNCHANGED))
 
 
 def read_info(path: Path) -> CaptureInfo:
     with blaming(path, ValueError):
-        return validate(CaptureInfo, json.loads(path.read_bytes()))
+        return validate(CaptureInfo, json.loads(check_size(path).read_bytes()))

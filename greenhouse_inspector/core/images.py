@@ -9,7 +9,9 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.camera import Camera
 from greenhouse_inspector.core.capture import ALIGNMENT_ADVICE, Capture, CaptureInfo
 from greenhouse_inspector.core.depth import to_metres
-from greenhouse_inspector.core.errors import InputError
+from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import check_pixels
+from greenhouse_inspector.core.pictures import decode_picture
 
 # Element type, channels, and the conversion to BGR.
 _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -34,12 +36,10 @@ def pixels(image: Any) -> Array:
         # compressedDepth puts a 12-byte header before its PNG.
         if "compressedDepth" in image.format and not image.format.startswith("16UC1"):
             raise InputError(f"'{image.format}' is lossy; record 16UC1 or raw depth")
-        decoded: Array | None = cv2.imdecode(
-            data[12 * ("compressedDepth" in image.format) :], cv2.IMREAD_UNCHANGED
-        )
-        if decoded is None:
-            raise InputError(f"a '{image.format}' image cannot be decoded")
-        return decoded
+        content = data[12 * ("compressedDepth" in image.format) :].tobytes()
+        with blaming(f"a '{image.format}' image"):
+            return decode_picture(content, cv2.IMREAD_UNCHANGED)
+    check_pixels(image.width * image.height)
     if image.encoding not in _ENCODINGS:
         raise InputError(f"encoding '{image.encoding}' is not one of {', '.join(_ENCODINGS)}")
     element, channels, conversion = _ENCODINGS[image.encoding]

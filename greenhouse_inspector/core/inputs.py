@@ -16,7 +16,8 @@ from greenhouse_inspector.core.recordings import (
 )
 from greenhouse_inspector.core.workspace import OUTPUT_MARKER
 
-_SUFFIXES = PICTURE_SUFFIXES + CLOUD_SUFFIXES + VIDEO_SUFFIXES + BAG_SUFFIXES
+_PHONE_SUFFIXES = (".heic", ".heif")  # listed, so that they are not passed over in silence
+_SUFFIXES = _PHONE_SUFFIXES + PICTURE_SUFFIXES + CLOUD_SUFFIXES + VIDEO_SUFFIXES + BAG_SUFFIXES
 
 
 def find_inputs(paths: Iterable[Path]) -> list[Path]:
@@ -43,6 +44,8 @@ def read_frames(path: Path, cloud_elevation_deg: float = 90.0) -> Iterator[Frame
         elif path.is_file() and suffix in PICTURE_SUFFIXES:
             color = read_picture(path)
             yield Capture(color, info=with_id(CaptureInfo(), color), source=str(path))
+        elif suffix in _PHONE_SUFFIXES:
+            raise InputError("HEIC photos cannot be read; export them as JPEG")
         else:
             raise InputError("no capture, photo, point cloud, video or bag here")
 

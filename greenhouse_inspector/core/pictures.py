@@ -1,28 +1,43 @@
 """Picture files. In memory, colour is BGR as in OpenCV."""
 
+import warnings
+from io import BytesIO
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import MAX_PICTURE_MEGABYTES, check_pixels, check_size
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
-MAX_MEGAPIXELS = 64
+_DAMAGED = "the picture is damaged or cut off"
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our own limit is lower
 
 
 def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
-    with blaming(path, cv2.error, SyntaxError, Image.DecompressionBombError):
-        with Image.open(path) as header:
-            if header.width * header.height > MAX_MEGAPIXELS * 1e6:
-                raise InputError(f"larger than the limit of {MAX_MEGAPIXELS} megapixels")
+    with blaming(path):
+        return decode_picture(check_size(path, MAX_PICTURE_MEGABYTES).read_bytes(), flags)
+
+
+def decode_picture(content: bytes, flags: int) -> Array:
+    try:
+        with Image.open(BytesIO(content)) as header:
+            check_pixels(header.width * header.height)
             header.verify()
-        picture: Array | None = cv2.imdecode(np.fromfile(path, np.uint8), flags)
-        if picture is None:
-            raise InputError("the picture is damaged or cut off")
-        return picture
+        picture: Array | None = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    except Image.DecompressionBombError:
+        check_pixels(np.inf)
+    except UnidentifiedImageError as error:
+        raise InputError("not a PNG, JPEG, TIFF, BMP or WebP picture that can be read") from error
+    except (OSError, SyntaxError, cv2.error) as error:
+        raise InputError(_DAMAGED) from error
+    if picture is None:
+        raise InputError(_DAMAGED)
+    return picture
 
 
 def write_picture(path: Path, picture: Array) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timezone
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,31 @@ import cv2
 from greenhouse_inspector.core.capture import Capture, CaptureInfo, Placement, with_id
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.images import capture_of, seconds
+from greenhouse_inspector.core.limits import check_pixels
 from greenhouse_inspector.core.transform_tree import TransformTree
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".avi", ".mkv", ".webm")
 BAG_SUFFIXES = (".mcap", ".db3")
 MAX_SKEW = 0.05  # seconds between a colour picture and its depth
+_LEAST_PLAYED = 0.8  # of its stated length, which a trimmed clip falls a little short of
 
 
 def video_frames(path: Path) -> Iterator[Capture]:
     video = cv2.VideoCapture(str(path.resolve()))
     try:
-        for number in count():
-            found, color = video.read()
-            if not found and number == 0:
-                raise InputError(f"{path}: not a video that can be decoded")
-            if not found:
-                return
-            info = with_id(CaptureInfo(recording=str(path)), color)
-            yield Capture(color, info=info, source=f"{path}#{number}")
+        check_pixels(video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        period, number, reached = 1 / (video.get(cv2.CAP_PROP_FPS) or 30), 0, 0.0
+        while (read := video.read())[0]:
+            info = with_id(CaptureInfo(recording=str(path)), read[1])
+            yield Capture(read[1], info=info, source=f"{path}#{number}")
+            number += 1
+            reached = max(video.get(cv2.CAP_PROP_POS_MSEC) / 1000 + period, number * period)
+        if not number:
+            raise InputError(f"{path}: not a video that can be decoded")
+        if reached < _LEAST_PLAYED * (length := video.get(cv2.CAP_PROP_FRAME_COUNT) * period):
+            raise InputError(
+                f"{path}: cut off or damaged after {reached:.1f} of its {length:.1f} s"
+            )
     finally:
         video.release()
 

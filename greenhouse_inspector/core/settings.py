@@ -1,6 +1,7 @@
 """Typed settings that refuse what they do not understand, and their YAML files."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from greenhouse_inspector.core.durable import whole_file
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import check_size
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -47,28 +49,57 @@ def describe_error(error: Mapping[str, Any]) -> str:
     cause = str(error["msg"]).removeprefix("Value error, ")
     if error["type"] != "missing" and isinstance(error["input"], str | int | float):
         cause += f", not {error['input']!r}"
+    if error["type"] == "float_parsing" and re.fullmatch(r"-?\d+,\d+", str(error["input"])):
+        cause += "; write it with a decimal point"
+    elif error["type"] == "too_long" and error["ctx"]["field_type"] == "Tuple":
+        cause += "; is a decimal comma in it?"
+    elif error["type"].startswith("date_"):
+        cause = f"'{error['input']}' must be a date written as 2027-01-31"
     return f"{place}: {cause}" if place else cause
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML would silently keep the last of two equal keys."""
+class _Loader(yaml.CSafeLoader):
+    """PyYAML would silently keep the last of two equal keys, and read 045 as 37 or 1.10 as 1.1."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if str(key.value) in seen:
                 raise InputError(f"line {key.start_mark.line + 1}: '{key.value}' is given twice")
             seen.add(str(key.value))
+            if key.value == "name" and isinstance(value, yaml.ScalarNode):
+                value.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
+
+    def construct_whole_number(self, node: yaml.ScalarNode) -> int | str:
+        """What YAML 1.1 takes for octal or for base 60 is left as text, for its field to read."""
+        odd = re.match(r"[-+]?0\d|.*:", node.value)
+        return str(node.value) if odd else int(self.construct_yaml_int(node))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
+
+
+def parse_yaml(content: bytes | str) -> Any:
+    try:
+        return yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        tabs = "; indent with spaces, not tabs" * ("cannot start any token" in str(error.problem))
+        raise InputError(f"line {line}: {error.problem}{tabs}") from error
+    except yaml.YAMLError as error:
+        raise InputError("not UTF-8 text; save it as UTF-8") from error
 
 
 def read_yaml(model: type[Model], path: Path) -> Model:
-    with blaming(path, yaml.YAMLError, ValueError), path.open("rb") as file:
-        return validate(model, yaml.load(file, _UniqueKeyLoader) or {})
+    with blaming(path, ValueError):
+        return validate(model, parse_yaml(check_size(path).read_bytes()) or {})
 
 
 def write_yaml(settings: BaseModel, path: Path, mode: int = 0o666) -> None:
     plain = settings.model_dump(mode="json", exclude_none=True)
-    text = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    text = yaml.dump(
+        plain, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
     with whole_file(path, mode) as file:
         file.write_text(text, encoding="utf-8")

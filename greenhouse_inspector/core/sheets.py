@@ -11,8 +11,8 @@ from pathlib import Path
 from dateutil import parser
 
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import check_size
 
-MAX_SHEET_MEGABYTES = 20
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -75,7 +75,7 @@ def read_sheet(
     With `rest`, the other columns are kept too, under their numbers.
     """
     with blaming(path, csv.Error):
-        _check_size(path)
+        check_size(path)
         nearest: dict[str, int] = {}
         for grid in _grids(path):
             for top, cells in enumerate(grid[:_TITLE_ROWS]):
@@ -102,16 +102,10 @@ def read_sheet(
 
 
 def read_text(path: Path) -> str:
-    _check_size(path)
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return check_size(path).read_bytes().decode("utf-8-sig")
     except UnicodeError as error:
         raise InputError("not UTF-8 text; save it as 'CSV UTF-8' or as .xlsx") from error
-
-
-def _check_size(path: Path) -> None:
-    if path.stat().st_size > MAX_SHEET_MEGABYTES * 1e6:
-        raise InputError(f"larger than the limit of {MAX_SHEET_MEGABYTES} MB")
 
 
 def text(cell: Cell) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-import yaml
 from geometry_msgs.msg import PoseArray
 from greenhouse_interfaces.action import Patrol as PatrolAction
 from greenhouse_interfaces.msg import PatrolStatus, StopOutcome
@@ -14,7 +13,7 @@ from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.errors import InputError, blaming
-from greenhouse_inspector.core.settings import validate
+from greenhouse_inspector.core.settings import parse_yaml, validate
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.nodes.actions import Check, Server
@@ -185,9 +184,9 @@ class PatrolNode(BaseNode):
 
 
 def _orders(goal: Any) -> Orders:
-    with blaming("the patrol's goal", yaml.YAMLError):
+    with blaming("the patrol's goal"):
         given = {name: getattr(goal, name) for name in Orders.model_fields}
-        return validate(Orders, given | {"route": yaml.safe_load(goal.route)})
+        return validate(Orders, given | {"route": parse_yaml(goal.route)})
 
 
 def _message(outcome: Outcome) -> Any:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from greenhouse_inspector.core.arrays import Array
 
@@ -52,6 +51,8 @@ def _standing_out(
     known &= np.bincount(group[known], minlength=group.max(initial=0) + 1)[group] > _FEWEST
     if not known.any():
         return found
+    from scipy.spatial import KDTree  # slow to import, and exports have no need of it
+
     values, group = values[known], group[known]
     apart = np.column_stack([places[known], 1e4 * group])
     tree = KDTree(apart, balanced_tree=False)

@@ -16,6 +16,10 @@ def is_red(hue: Array) -> Array:
     return (hue > -45) & (hue < 22)
 
 
+def is_grey(pixels: Array) -> bool:
+    return bool((pixels == pixels[:, :1]).all())
+
+
 def light_fault(color: Array) -> str | None:
     """Why colours in this picture cannot be trusted. Under grow lights nothing at all is green."""
     step = max(1, round((color.size / 12000) ** 0.5))
@@ -23,5 +27,7 @@ def light_fault(color: Array) -> str | None:
     blue, green, red = pixels.T
     if (pixels.max(axis=1) > 45).mean() < 0.01:
         return "too_dark"
+    if is_grey(pixels):
+        return "no_colour"
     magenta = (green < 0.75 * red) & (green < 0.85 * blue)
     return "coloured_light" if magenta.mean() > 0.7 else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greenhouse_inspector.core.arrays import Array
+from greenhouse_inspector.vision.colour import is_grey
 
 _DARK = 45  # of 255
 
@@ -19,6 +20,8 @@ def lighting(color: Array, plants: Array) -> Lighting:
     pixels = color[::step, ::step].reshape(-1, 3)
     if np.sort(pixels.ravel())[-1 - pixels.size // 100] < _DARK:
         return Lighting(None, "too_dark")
+    if is_grey(pixels):
+        return Lighting(None, "no_colour")
     ground = pixels[plants[::step, ::step].ravel() == 0].astype(np.float32)
     if len(ground) < 40:
         return Lighting(None)

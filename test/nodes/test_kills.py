@@ -4,11 +4,15 @@ import random
 import time
 from itertools import cycle, islice
 
+import pytest
+
 from greenhouse_inspector.records import answers
 from greenhouse_inspector.robot.journal import Journal
 from greenhouse_inspector.robot.orders import Orders
 from test.nodes.robots import robot_in
 from test.running import greenhouse, records
+
+pytestmark = pytest.mark.slow
 
 CROPS = ("lettuce", "strawberry")
 

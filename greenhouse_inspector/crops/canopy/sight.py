@@ -86,7 +86,7 @@ def sight_of(capture: Capture, pose: Array, foliage: Array, ground: float) -> Si
     size = np.array([camera.width, camera.height])
     sides = np.array([[0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]]) * size
     rays = camera.backproject(sides[:, 0], sides[:, 1], 1.0) @ pose[:3, :3].T
-    cells = np.floor((foliage - pose[:3, 3]) / VOXEL).astype(np.int64) + 2048
+    cells = np.floor((foliage - pose[:3, 3]) @ pose[:3, :3] / VOXEL).astype(np.int64) + 2048
     _, first, counts = np.unique(
         cells @ (1 << 24, 1 << 12, 1), return_index=True, return_counts=True
     )

@@ -171,6 +171,7 @@ def _row_frame(sights: Sequence[Sight]) -> Array:
     frame = np.eye(4)
     frame[:2, :2] = (away[1], -away[0]), away
     frame[1, 3] = -away @ (row.centre if row else lenses[:, :2].mean(axis=0))
+    frame[0, 3] = -frame[0, :2] @ row.centre if row else 0  # so its cells move with the row
     frame[2, 3] = -(row.height if row else np.median([sight.ground for sight in sights]))
     return frame
 

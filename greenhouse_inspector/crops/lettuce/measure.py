@@ -131,8 +131,8 @@ def measure_capture(
 def measure_cloud(cloud: LoneCloud) -> Observation:
     potted = lift_from_tray(cloud)
     if isinstance(potted, str):
-        return observation_of(cloud, NAME, 0, **_Findings([potted]).fields())
-    head, findings = potted.head, _Findings([])
+        return observation_of(cloud, NAME, 0, **_Findings([*cloud.info.flags, potted]).fields())
+    head, findings = potted.head, _Findings(list(cloud.info.flags))
     light = Lighting(None, "no_colour") if potted.white is None else lighting_of(potted.white)
     findings.add_head(head, light)
     if light.flag or head.colors is not None:

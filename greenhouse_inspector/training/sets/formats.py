@@ -10,6 +10,7 @@ import numpy as np
 from pycocotools import mask as coco_mask
 
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import MAX_JSON_MEGABYTES, check_size
 from greenhouse_inspector.training.sets.labelled import (
     Labelled,
     Shape,
@@ -26,7 +27,7 @@ _NAME_THEM = "name the classes in data.yaml or classes.txt"
 
 def read_yolo(picture: Path, labels: Path, names: Names) -> Labelled:
     with blaming(labels, UnicodeError):
-        lines = labels.read_text(encoding="utf-8-sig").splitlines()
+        lines = check_size(labels).read_text(encoding="utf-8-sig").splitlines()
     shapes = []
     for number, line in enumerate(lines, 1):
         if line.strip():
@@ -80,7 +81,7 @@ def read_png(picture: Path, mask: Path, names: Names) -> Labelled:
 
 def read_json(path: Path) -> Any:
     with blaming(path, ValueError):
-        return json.loads(path.read_bytes())
+        return json.loads(check_size(path, MAX_JSON_MEGABYTES).read_bytes())
 
 
 def read_labelme(picture: Path, path: Path, document: dict[str, Any]) -> Labelled:

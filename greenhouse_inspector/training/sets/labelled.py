@@ -12,6 +12,7 @@ from PIL import Image
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import check_pixels
 
 UNLABELLED = 255  # in a map of regions
 
@@ -94,6 +95,7 @@ def class_name(typed: object) -> str:
 def picture_size(path: Path) -> tuple[int, int]:
     """Width and height as it is shown, which is how labelling tools see it."""
     with blaming(path, SyntaxError, Image.DecompressionBombError), Image.open(path) as header:
+        check_pixels(header.width * header.height)
         turned = header.getexif().get(0x0112, 1) in (5, 6, 7, 8)
         return (header.height, header.width) if turned else header.size
 
@@ -101,6 +103,7 @@ def picture_size(path: Path) -> tuple[int, int]:
 def read_mask(path: Path) -> Array:
     """Grey levels or palette numbers."""
     with blaming(path, SyntaxError, Image.DecompressionBombError), Image.open(path) as file:
+        check_pixels(file.width * file.height)
         values = np.atleast_3d(np.asarray(file))[..., :3]
         if values.shape[2] == 3 and np.ptp(values, axis=2).any():
             raise InputError("a colour mask; save it as grey or with a palette, a number a class")

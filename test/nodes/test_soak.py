@@ -1,0 +1,32 @@
+"""Memory over a long run of captures."""
+
+import shutil
+
+import pytest
+
+from benchmarks.processes import megabytes
+from greenhouse_inspector.robot.orders import Orders
+from greenhouse_inspector.robot.route import Route, Stop, View
+from test.nodes.robots import robot_in
+
+pytestmark = pytest.mark.slow
+
+VIEW = View(lens=(2.0, 0.25, 1.85), heading_deg=90, tilt_deg=62)
+
+
+def test_memory_stays_flat_and_under_two_gigabytes(tmp_path, pytestconfig):
+    total, fifths = 2000 if pytestconfig.getoption("endurance") else 50, []
+    stop = Stop(name="a", at=(1.85, 0, 0), views=[VIEW] * (total // 5))
+    with robot_in(tmp_path, **{"arm.settle_seconds": 0.0}) as robot:
+        for _ in range(5):
+            robot.client.patrol(
+                Orders(route=Route(stops=[stop])), lambda _: None, robot.graph.check
+            )
+            store = robot.whole_store()
+            fifths.append({name: megabytes(one.pid) for name, one in robot.graph.processes.items()})
+            print({name: round(size) for name, size in fifths[-1].items()}, flush=True)
+            shutil.rmtree(robot.workspace.captures)
+    assert len(store.captures()) == total
+    assert max(sum(sizes.values()) for sizes in fifths) < 2000
+    # By then, `traits` and `phenotypes` hold all that they keep for late subscribers.
+    assert all(fifths[-1][name] < 1.05 * fifths[2][name] + 10 for name in fifths[0])
