@@ -19,7 +19,9 @@ class Polled:
 
     def __init__(self, subscription: Any) -> None:
         self._subscription, self._lock = subscription, threading.Lock()
-        subscription.callback_group = _Never()
+        # Its event handlers share its condition, so that unread messages would keep waking them.
+        for entity in (subscription, *subscription.event_handlers):
+            entity.callback_group = _Never()
 
     def catch_up(self) -> None:
         subscription = self._subscription

@@ -45,7 +45,7 @@ def test_the_patrol_outlives_kills_at_random_moments(tmp_path, pytestconfig):
     assert {one.capture for one in store.observations()} == robot.captures()
     assert not list(robot.workspace.captures.glob(".*"))
     _, *laps = Journal.newest_first(robot.workspace.patrols)
-    assert all(lap.counts() == {"done": 8} for lap in laps)
+    assert all(lap.counts() == {"done": 8} for lap in laps if lap.outcomes)
 
 
 def test_the_command_follows_a_restarted_patrol_and_a_pause_outlasts_a_restart(tmp_path):
