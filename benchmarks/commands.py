@@ -1,7 +1,7 @@
 """Each command from start to end, on a small input and a large one.
 
 Its peer is the least that it could take: a Python that only imports the libraries that the work
-needs, plus the work itself as warm library calls. A ratio of 0.5 is twice that.
+needs, plus the work itself, and loading its models, as library calls. A ratio of 0.5 is twice that.
 """
 
 import os
@@ -20,9 +20,9 @@ from benchmarks import records
 from benchmarks.lettuce import scene
 from benchmarks.measuring import DATA, Row, row, seconds
 from greenhouse_inspector.console.greenhouse import Greenhouse
-from greenhouse_inspector.console.pages import report
+from greenhouse_inspector.console.rendering import report
 from greenhouse_inspector.core.capture_files import write_capture
-from greenhouse_inspector.core.crop import Crop, crop_named
+from greenhouse_inspector.core.crop import crop_named
 from greenhouse_inspector.core.inputs import find_inputs, read_frames
 from greenhouse_inspector.core.runs import Runs
 from greenhouse_inspector.core.settings import read_yaml, write_yaml
@@ -81,8 +81,8 @@ def timed(
     return row(name, whole, "s", start_up(libraries) + best(lambda: seconds(core)))
 
 
-def analysed(crop: Crop, path: Path) -> None:
-    runs = Runs(crop)
+def analysed(name: str, path: Path) -> None:
+    runs = Runs(crop := crop_named(name)())
     for frame in (frame for one in find_inputs([path]) for frame in read_frames(one)):
         runs.add(frame, crop.observe(frame))
     runs.finish()
@@ -110,10 +110,12 @@ def _analyses(root: Path) -> Iterator[Row]:
     for name, folder in sets.items():
         photos = sorted((pictures := DATA / folder / "images/val").iterdir())
         inputs += [(name, "a photo", photos[-1]), (name, f"{len(photos)} photos", pictures)]
-    crops = cache(lambda name: crop_named(name)())
     for name, size, path in inputs:
-        core = partial(analysed, crops(name), path)
-        yield timed(f"analyze {name}, {size}", ["analyze", path, "--crop", name], _PICTURES, core)
+        core = partial(analysed, name, path)
+        libraries = _PICTURES + ", scipy.ndimage, scipy.spatial" * (
+            name == "lettuce" and path.suffix != ".jpg"
+        )
+        yield timed(f"analyze {name}, {size}", ["analyze", path, "--crop", name], libraries, core)
 
 
 def _planning(root: Path) -> Iterator[Row]:

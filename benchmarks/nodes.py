@@ -108,7 +108,7 @@ def _whole_graph() -> Iterator[Row]:
         floor = start_up("typer, rclpy.node, greenhouse_interfaces.msg")
         yield row(
             "patrol status",
-            min(took(*GREENHOUSE, "patrol", "status") for _ in range(3)),
+            statistics.median(took(*GREENHOUSE, "patrol", "status") for _ in range(7)),
             "s",
             floor,
         )

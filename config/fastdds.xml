@@ -16,6 +16,9 @@
     <rtps>
       <userTransports><transport_id>pictures</transport_id><transport_id>network</transport_id></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin><discovery_config>
+        <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+      </discovery_config></builtin>
     </rtps>
   </participant>
 </profiles>

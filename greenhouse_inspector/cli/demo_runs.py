@@ -19,8 +19,8 @@ from greenhouse_inspector.nodes.settings import NodeSettings
 from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.journal import Journal, Outcome
 from greenhouse_inspector.robot.orders import Orders
-from greenhouse_inspector.robot.patrol import Status
 from greenhouse_inspector.robot.route import Route
+from greenhouse_inspector.robot.status import Status
 
 OnStatus = Callable[[Status], None]
 

@@ -1,5 +1,6 @@
 """The `greenhouse` command. Each subcommand imports its work late, so that help is instant."""
 
+import gc
 import os
 import sys
 from enum import Enum
@@ -219,7 +220,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    gc.set_threshold(20_000)  # by default it goes over what is being imported hundreds of times
     try:
         app(prog_name="greenhouse")
     except (InputError, NoAnswer) as error:
         sys.exit(str(error))
+    finally:
+        gc.freeze()  # and over all of it again on the way out

@@ -13,11 +13,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.traits import readable
 
 if TYPE_CHECKING:
-    from greenhouse_inspector.robot.patrol import Status
+    from greenhouse_inspector.core.observation import Observation
+    from greenhouse_inspector.robot.status import Status
 
 # Users' names are printed as they are, never read as markup.
 _PLAIN = {"markup": False, "highlight": False, "emoji": False}
@@ -94,7 +94,7 @@ class RecordPrinter:
         self._pages: dict[str, list[list[object]]] = {}
         self.count = 0
 
-    def add(self, observations: Iterable[Observation]) -> None:
+    def add(self, observations: Iterable["Observation"]) -> None:
         for one in observations:
             self.count += 1
             if self._as_json:

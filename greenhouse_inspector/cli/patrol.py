@@ -1,11 +1,15 @@
 """`greenhouse patrol`."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from greenhouse_inspector.cli import options
+
+if TYPE_CHECKING:
+    from greenhouse_inspector.nodes.calling import Caller
 
 app = options.group("Run the robot.")
 
@@ -55,34 +59,57 @@ def start(
 @app.command()
 def pause(namespace: options.Namespace = "") -> None:
     """Stop base and arm where they are."""
-    options.robot().command("patrol/pause", namespace)
+    with _caller(namespace) as caller:
+        caller.command("patrol/pause")
 
 
 @app.command()
 def resume(namespace: options.Namespace = "") -> None:
     """Go on after a pause."""
-    options.robot().command("patrol/resume", namespace)
+    with _caller(namespace) as caller:
+        caller.command("patrol/resume")
 
 
 @app.command()
 def cancel(namespace: options.Namespace = "") -> None:
     """Stop base and arm, and end the patrol."""
-    options.robot().command("patrol/cancel", namespace)
+    with _caller(namespace) as caller:
+        caller.command("patrol/cancel")
 
 
 @app.command()
 def halt(namespace: options.Namespace = "") -> None:
     """Latch the emergency stop."""
-    options.robot().halt(namespace)
+    with _caller(namespace) as caller:
+        caller.emergency_stop()
 
 
 @app.command()
 def clear(namespace: options.Namespace = "") -> None:
     """Clear the emergency stop. A halted patrol stays paused."""
-    options.robot().command("emergency_stop/clear", namespace)
+    with _caller(namespace) as caller:
+        caller.command("emergency_stop/clear")
 
 
 @app.command()
 def status(namespace: options.Namespace = "", as_json: options.Json = False) -> None:
-    """Say what the robot is doing."""
-    options.robot().show_status(namespace, as_json)
+    """Say what the robot is doing, and what is wrong with any node."""
+    from greenhouse_inspector.cli.output import emit, print_table
+
+    with _caller(namespace) as caller:
+        status, problems = caller.status(), caller.problems()
+    if as_json:
+        emit(vars(status) | {"problems": problems})
+    else:
+        print_table(list(vars(status)), [list(vars(status).values())])
+        for problem in problems:
+            print(problem)
+
+
+def _caller(namespace: str) -> "AbstractContextManager[Caller]":
+    from greenhouse_inspector.nodes.processes import require_ros
+
+    require_ros()
+    from greenhouse_inspector.nodes.calling import Caller, connected
+
+    return connected(Caller, namespace)

@@ -59,7 +59,7 @@ def report(
 ) -> None:
     """Write the map, the forecast and the alerts as one HTML file."""
     from greenhouse_inspector.console.greenhouse import Greenhouse
-    from greenhouse_inspector.console.pages import report
+    from greenhouse_inspector.console.rendering import report
 
     if file.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html")

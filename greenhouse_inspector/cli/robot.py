@@ -62,16 +62,6 @@ def start_patrol(orders: Orders, namespace: str, as_json: bool) -> bool:
     return complete
 
 
-def command(name: str, namespace: str) -> None:
-    with operator(namespace) as client:
-        client.command(name)
-
-
-def halt(namespace: str) -> None:
-    with operator(namespace) as client:
-        client.emergency_stop()
-
-
 def taught_pose(clicked: bool, namespace: str) -> FloorPose:
     with operator(namespace) as client:
         if clicked:
@@ -82,17 +72,6 @@ def taught_pose(clicked: bool, namespace: str) -> FloorPose:
 def current_map(namespace: str) -> Grid:
     with operator(namespace) as client:
         return grid_of(client.latest(OccupancyGrid, "map"))
-
-
-def show_status(namespace: str, as_json: bool) -> None:
-    with operator(namespace) as client:
-        status, problems = client.health_report()
-    if as_json:
-        emit(vars(status) | {"problems": problems})
-    else:
-        print_table(list(vars(status)), [list(vars(status).values())])
-        for problem in problems:
-            print(problem)
 
 
 def replay(

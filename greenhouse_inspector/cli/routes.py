@@ -1,4 +1,4 @@
-"""The work of `greenhouse route` and `greenhouse site align`."""
+"""The work of `greenhouse route`."""
 
 import math
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from greenhouse_inspector.cli.output import emit, note, print_table
+from greenhouse_inspector.core.durable import refuse_existing
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.pictures import write_picture
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.settings import read_yaml, validate, write_yaml
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.settings import NodeSettings
-from greenhouse_inspector.robot.alignment import align
-from greenhouse_inspector.robot.occupancy import read_map, site_grid, write_map
+from greenhouse_inspector.robot.occupancy import read_map, site_grid
 from greenhouse_inspector.robot.orders import Orders, plan
 from greenhouse_inspector.robot.route import Route, Stop
 from greenhouse_inspector.robot.route_check import RouteChecker
@@ -24,11 +24,6 @@ if TYPE_CHECKING:
     from greenhouse_inspector.records.store import Store
 
 _NEAREST_TRIED = 12
-
-
-def refuse_existing(*paths: Path) -> None:
-    for path in (path for path in paths if path.exists()):
-        raise InputError(f"{path}: it exists already; move it away, or choose another name")
 
 
 def generate(file: Path, slots: Sequence[str], mode: str, settings: NodeSettings) -> None:
@@ -96,24 +91,3 @@ def check(
         f"{len(route.stops) - len(problems)} of {len(route.stops)} stops can be done. See {picture}"
     )
     return not problems
-
-
-def align_site(
-    file: Path, map_file: Path, out: Path, start: Sequence[float] | None, as_json: bool
-) -> None:
-    keepout, picture = out.with_name(f"{out.stem}-keepout.yaml"), out.with_suffix(".png")
-    refuse_existing(out, keepout, keepout.with_suffix(".pgm"), picture)
-    site, grid = read_site(file), read_map(map_file)
-    with blaming(map_file):
-        found = align(site, grid, FloorPose.in_degrees(start) if start else None)
-    write_yaml(found.site, out)
-    write_map(grid.with_keep_out(found.site), keepout)
-    write_picture(picture, RouteChecker(found.site, grid, NodeSettings()).draw())
-    shift = found.shift.to_degrees()
-    if as_json:
-        emit({"shift": shift, "matched": found.matched, "corners": found.corners, "rms": found.rms})
-    note(
-        f"{found.matched} of {found.corners} corner legs fit within {found.rms * 1000:.0f} mm RMS, "
-        f"after a move of {shift[0]:g}, {shift[1]:g} m and {shift[2]:g}°. Look at {picture}, and "
-        f"use {out} with this map."
-    )

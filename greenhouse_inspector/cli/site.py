@@ -50,7 +50,7 @@ def occupancy_map(
     out: MapOut,
 ) -> None:
     """Draw the map that a lidar would make of a site."""
-    from greenhouse_inspector.cli.routes import refuse_existing
+    from greenhouse_inspector.core.durable import refuse_existing
     from greenhouse_inspector.core.site import read_site
     from greenhouse_inspector.robot.occupancy import site_grid, write_map
 
@@ -61,7 +61,7 @@ def occupancy_map(
 @app.command()
 def save_map(out: MapOut, namespace: options.Namespace = "") -> None:
     """Keep the map that slam_toolbox has made so far."""
-    from greenhouse_inspector.cli.routes import refuse_existing
+    from greenhouse_inspector.core.durable import refuse_existing
     from greenhouse_inspector.robot.occupancy import write_map
 
     refuse_existing(out, out.with_suffix(".pgm"))
@@ -84,6 +84,6 @@ def align(
     as_json: options.Json = False,
 ) -> None:
     """Move a site's benches onto their legs in a map, and make their tops keep-out zones."""
-    from greenhouse_inspector.cli.routes import align_site
+    from greenhouse_inspector.cli.aligning import align_site
 
     align_site(file, map_file, out or file.with_name(f"{file.stem}-aligned.yaml"), start, as_json)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 from starlette.background import BackgroundTask
 
-from greenhouse_inspector.console.greenhouse import Here
+from greenhouse_inspector.console.dependency import Here
 from greenhouse_inspector.console.pictures import Kind, picture_of
 from greenhouse_inspector.core.traits import Value
 from greenhouse_inspector.records import reading

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, time, timedelta
 from typing import Annotated, Any, Literal
 
-import httpx
 from pydantic import Field, HttpUrl
 
 from greenhouse_inspector.core.capture import new_id
@@ -67,6 +66,8 @@ def send_alerts(preferences: Preferences, alerts: Sequence[Row]) -> None:
             f"{one['slot'] or one['plant']} {one['alert']}" for one in new[:_NAMED_IN_TEXT]
         )
         body = {"text": f"{len(new)} new greenhouse alerts: {named}", "alerts": new}
+        import httpx  # slow to import, and a report has no need of it
+
         try:
             httpx.post(str(saved.webhook), json=body, timeout=10).raise_for_status()
         except httpx.HTTPStatusError as error:

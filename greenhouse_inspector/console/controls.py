@@ -9,7 +9,8 @@ from fastapi import APIRouter, UploadFile
 from pydantic import BaseModel, HttpUrl
 
 from greenhouse_inspector.console.chores import Schedule
-from greenhouse_inspector.console.greenhouse import Greenhouse, Here, Robot
+from greenhouse_inspector.console.dependency import Here
+from greenhouse_inspector.console.greenhouse import Greenhouse, Robot
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.settings import Settings, unknown_name
 from greenhouse_inspector.records.events import Event

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from greenhouse_inspector.console.greenhouse import Here
+from greenhouse_inspector.console.dependency import Here
 from greenhouse_inspector.console.pages import page
 from greenhouse_inspector.records.findings import slots_to_revisit
 from greenhouse_inspector.records.spraying import write_prescription

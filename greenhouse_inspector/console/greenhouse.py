@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Annotated, Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
-from fastapi import Depends, Request
 
 from greenhouse_inspector.console.chores import Preferences
 from greenhouse_inspector.core.site import Bench
@@ -128,10 +127,3 @@ class Greenhouse:
         if (kept := self._kept.get(name)) is None or kept[0] != revision:
             kept = self._kept[name] = revision, make()
         return cast(Result, kept[1])
-
-
-def _of(request: Request) -> Greenhouse:
-    return cast(Greenhouse, request.app.state.greenhouse)
-
-
-Here = Annotated[Greenhouse, Depends(_of)]

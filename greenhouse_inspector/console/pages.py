@@ -1,24 +1,28 @@
-"""The console's pages, and the report, which is made of the same parts."""
+"""The console's pages."""
 
 import csv
 import io
 import time
-from datetime import date, datetime
-from pathlib import Path
-from typing import Annotated, Any
+from datetime import date
+from typing import Annotated
 
-import jinja2
 import numpy as np
 from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from greenhouse_inspector.console.charts import growth_chart, seconds_of
-from greenhouse_inspector.console.greenhouse import Greenhouse, Here
+from greenhouse_inspector.console.charts import growth_chart
+from greenhouse_inspector.console.dependency import Here
+from greenhouse_inspector.console.greenhouse import Greenhouse
 from greenhouse_inspector.console.guard import COOKIE
+from greenhouse_inspector.console.rendering import (
+    outlook_of,
+    patrols_of,
+    report,
+    summary_of,
+    templates,
+)
 from greenhouse_inspector.core.site import split_slot
-from greenhouse_inspector.core.traits import Value, readable
 from greenhouse_inspector.records import reading
-from greenhouse_inspector.records.alerts import ALERTS
 from greenhouse_inspector.records.export import as_text
 from greenhouse_inspector.records.forecast import cohorts
 from greenhouse_inspector.records.growth import DAY
@@ -30,67 +34,8 @@ _PICK_DAYS = 2
 Count = Annotated[int, Query(ge=8, le=200)]
 
 
-def _local(moment: str | float | datetime | date) -> date:
-    moment = seconds_of(moment) if isinstance(moment, str) else moment
-    if isinstance(moment, datetime):
-        return moment.astimezone()
-    return moment if isinstance(moment, date) else datetime.fromtimestamp(moment)
-
-
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
-)
-_templates.globals.update(ALERTS=ALERTS, today=date.today)
-_templates.filters.update(
-    day=lambda moment: f"{_local(moment):%-d %b}" if moment else "",
-    moment=lambda moment: f"{_local(moment):%a %-d %b, %H:%M}" if moment else "",
-    readable=lambda trait: readable(Value(**trait) if trait else None),
-    words=lambda name: name.replace("_", " "),
-)
-
-
 def page(name: str, status: int = 200, /, **context: object) -> HTMLResponse:
-    return HTMLResponse(
-        _templates.get_template(f"{name}.html").render(page=name, **context), status
-    )
-
-
-def report(here: Greenhouse) -> str:
-    """One file that needs nothing else."""
-    static = Path(__file__).with_name("static")
-    return _templates.get_template("report.html").render(
-        report=True,
-        now=time.time(),
-        style=(static / "console.css").read_text("utf-8"),
-        script=(static / "map.js").read_text("utf-8"),
-        trait=here.main_trait(),
-        map=here.map(here.main_trait(), time.time()),
-        **_outlook(here),
-        patrols=_patrols(here, 10),
-        **_summary(here),
-    )
-
-
-def _summary(here: Greenhouse) -> dict[str, Any]:
-    columns, alerts = here.standing().columns, here.alerts()
-    return {
-        "alerts": alerts,
-        "growing": len(columns["missing"]) - sum(columns["missing"]),
-        "crop_kilograms": np.nansum(np.array(columns["weight"], float)),
-        "last_seen": max(columns["time"], default=None),
-    }
-
-
-def _outlook(here: Greenhouse) -> dict[str, Any]:
-    found = {"counts": here.counts(), "spots": here.hot_spots(), "spraying": here.prescription()}
-    return found | {"forecast": here.forecast()}
-
-
-def _patrols(here: Greenhouse, limit: int) -> list[dict[str, Any]]:
-    found = reading.patrols(here.store, limit)
-    for one in (one for one in found if one["stops_done"] < one["stops"]):
-        one["missed"] = [s for s in here.store.stops(one["patrol"]) if s["outcome"] != "done"]
-    return found
+    return HTMLResponse(templates.get_template(f"{name}.html").render(page=name, **context), status)
 
 
 @router.get("/")
@@ -103,12 +48,12 @@ def greenhouse(here: Here) -> Response:
 @router.get("/summary")
 def summary(here: Here) -> Response:
     """The front page fetches this and `outlook` after the map, and again as results come in."""
-    return page("summary", disk=days_of_disk(here.store, here.workspace), **_summary(here))
+    return page("summary", disk=days_of_disk(here.store, here.workspace), **summary_of(here))
 
 
 @router.get("/outlook")
 def outlook(here: Here) -> Response:
-    return page("outlook", **_outlook(here))
+    return page("outlook", **outlook_of(here))
 
 
 @router.get("/plant")
@@ -156,7 +101,7 @@ def alerts(here: Here) -> Response:
 
 @router.get("/patrols")
 def patrols(here: Here) -> Response:
-    found, robots = _patrols(here, 100), list(here.robots)
+    found, robots = patrols_of(here, 100), list(here.robots)
     return page("patrols", patrols=found, robots=robots, preferences=here.preferences)
 
 

@@ -1,6 +1,7 @@
 """A capture as a folder."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -25,7 +26,7 @@ def is_capture(folder: Path) -> bool:
 
 
 def read_capture(folder: Path) -> Capture:
-    with blaming(folder):
+    with blaming(folder), ThreadPoolExecutor(1) as pool:
         files = {path.name.lower(): path for path in folder.iterdir()}
 
         def find(*names: str) -> Path | None:
@@ -33,9 +34,10 @@ def read_capture(folder: Path) -> Capture:
 
         if not (color_file := find(*_COLOR)):
             raise InputError("no color.png or color.jpg beside the depth")
+        reading = pool.submit(_read_depth, path) if (path := find(*_DEPTH)) else None
         # Depth and intrinsics describe the sensor's pixels, whichever way it was held.
         color = read_picture(color_file, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-        depth = _read_depth(path) if (path := find(*_DEPTH)) else None
+        depth = reading.result() if reading else None
         info = read_info(path) if (path := find("capture.json")) else CaptureInfo()
         return Capture(
             color=color,
@@ -60,20 +62,22 @@ def detail_of(capture: Capture) -> Array | None:
 
 
 def write_capture(capture: Capture, folder: Path) -> None:
-    with whole_folder(folder) as partial:
-        write_picture(partial / "color.png", capture.color)
+    pictures = {
+        "color.png": capture.color,
+        "thermal.png": capture.thermal,
+        "detail.jpg": capture.detail,
+    }
+    with whole_folder(folder) as partial, ThreadPoolExecutor() as pool:
         if capture.depth is not None:
             millimetres = to_millimetres(capture.depth)
             if np.array_equal(to_metres(millimetres), capture.depth):
-                write_picture(partial / "depth.png", millimetres)
+                pictures["depth.png"] = millimetres
             else:
                 np.save(partial / "depth.npy", capture.depth)
+        given = {partial / name: one for name, one in pictures.items() if one is not None}
+        list(pool.map(write_picture, given, given.values()))
         if capture.camera:
             write_camera(capture.camera, partial / "camera.yaml")
-        if capture.thermal is not None:
-            write_picture(partial / "thermal.png", capture.thermal)
-        if capture.detail is not None:
-            write_picture(partial / "detail.jpg", capture.detail)
         text = capture.info.model_dump_json(indent=1, exclude_none=True)
         (partial / "capture.json").write_text(text, encoding="utf-8")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from greenhouse_inspector.core.errors import blaming
+from greenhouse_inspector.core.errors import InputError, blaming
 
 
 @contextmanager
@@ -45,6 +45,11 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 partial.unlink()
+
+
+def refuse_existing(*paths: Path) -> None:
+    for path in (path for path in paths if path.exists()):
+        raise InputError(f"{path}: it exists already; move it away, or choose another name")
 
 
 def remove_partial_folders(parent: Path) -> None:

@@ -12,7 +12,7 @@ from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalRespons
 from rclpy.task import Future
 
 from greenhouse_inspector.core.errors import InputError
-from greenhouse_inspector.nodes.base import BaseNode
+from greenhouse_inspector.nodes.waiting import WaitingNode
 from greenhouse_inspector.robot.faults import Interrupted, NoAnswer, Refused
 
 Check = Callable[[], None]
@@ -30,7 +30,7 @@ class Restarted(NoAnswer):
 
 
 class Client:
-    def __init__(self, node: BaseNode, kind: Any, name: str) -> None:
+    def __init__(self, node: WaitingNode, kind: Any, name: str) -> None:
         self._node, self._client = node, ActionClient(node, kind, name)
         self.name = node.resolve_topic_name(name)
 
@@ -66,7 +66,7 @@ class Client:
             # DDS takes 20 s to miss a killed server, but hears of its successor at once.
             if self._servers() - servers:
                 raise Restarted(f"the action server {self.name} was restarted")
-            if not self.ready() or (heartbeat and now - heard > node.settings.timeouts.answer):
+            if not self.ready() or (heartbeat and now - heard > node.patience):
                 raise NoAnswer(f"the action server {self.name} stopped answering")
 
         node.wait(self.ready, f"no action server {self.name} appeared", check)
@@ -112,7 +112,7 @@ class Server:
     """Runs one goal at a time on a worker thread. `work` fills in the result or raises a fault."""
 
     def __init__(
-        self, node: BaseNode, kind: Any, name: str, work: Callable[[Any, Any, Check], None]
+        self, node: WaitingNode, kind: Any, name: str, work: Callable[[Any, Any, Check], None]
     ) -> None:
         self._node, self._kind, self._work = node, kind, work
         self.busy = False

@@ -23,7 +23,7 @@ from greenhouse_inspector.nodes.messages import detections_of, envelope_of, fram
 from greenhouse_inspector.nodes.qos import KEPT, LATEST
 from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
-from greenhouse_inspector.robot.patrol import AT_REST
+from greenhouse_inspector.robot.status import AT_REST
 
 _QUIET_SECONDS = 1.0  # after which a run that no patrol is adding to has ended
 _CUT_OFF_SECONDS = 30.0  # the same, for a recording whose last frame never came

@@ -5,8 +5,8 @@ from typing import Any
 
 from std_msgs.msg import Bool
 
-from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.qos import LATEST
+from greenhouse_inspector.nodes.waiting import WaitingNode
 
 STOP = "emergency_stop"
 STATE = "emergency_stop/latched"
@@ -16,7 +16,7 @@ JAMMED = "did not finish its move"
 
 
 class EmergencyStop:
-    def __init__(self, node: BaseNode, on_change: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, node: WaitingNode, on_change: Callable[[], None] = lambda: None) -> None:
         self.latched, self._on_change = False, on_change
         node.create_subscription(Bool, STATE, self._hear, LATEST)
 

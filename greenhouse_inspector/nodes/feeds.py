@@ -11,8 +11,8 @@ from greenhouse_inspector.core.capture import Capture, CaptureInfo
 from greenhouse_inspector.core.errors import blaming
 from greenhouse_inspector.core.images import capture_of, seconds
 from greenhouse_inspector.core.recordings import MAX_SKEW
-from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.qos import SENSOR
+from greenhouse_inspector.nodes.waiting import WaitingNode
 
 COLOR = "camera/color/image_raw"
 DEPTH = "camera/depth/image_raw"
@@ -31,7 +31,7 @@ class Feeds:
 
     def __init__(
         self,
-        node: BaseNode,
+        node: WaitingNode,
         topics: Mapping[str, Any],
         qos: Any = SENSOR,
         heard: Callable[[], None] = lambda: None,

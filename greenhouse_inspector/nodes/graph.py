@@ -54,10 +54,14 @@ def large_messages() -> dict[str, str]:
     """For a process that publishes pictures."""
     local = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
     local |= os.environ.get("ROS_LOCALHOST_ONLY") == "1"
-    profile = resource("config/fastdds-local.xml" if local else "config/fastdds.xml")
-    return {_PROFILE: os.environ.get(_PROFILE, str(profile))}
+    return _profile("fastdds-local.xml" if local else "fastdds.xml")
 
 
 def node_environment(node: NodeSpec) -> dict[str, str]:
+    profile = large_messages() if node in (SIMULATOR, GAZEBO) else _profile("fastdds-nodes.xml")
     # The nodes are many small processes, so linear algebra gains nothing from threads.
-    return {"OPENBLAS_NUM_THREADS": "1"} | (large_messages() if node in (SIMULATOR, GAZEBO) else {})
+    return {"OPENBLAS_NUM_THREADS": "1"} | profile
+
+
+def _profile(name: str) -> dict[str, str]:
+    return {_PROFILE: os.environ.get(_PROFILE, str(resource(f"config/{name}")))}

@@ -1,5 +1,6 @@
 """What keeps a node from its work, as it says it and as others hear it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -9,6 +10,7 @@ from greenhouse_inspector.nodes.qos import LATEST, STATIC
 
 DIAGNOSTICS = "/diagnostics"
 HEALTH = "health"  # the same for one robot, and kept for late subscribers
+PROBLEMS = "patrol/problems"  # all of them from one node, which a command finds sooner than all
 
 
 class Reporter:
@@ -40,7 +42,8 @@ class Reporter:
 class Problems(dict[str, str]):
     """By node, for each that has been heard from; empty where it has none."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, on_change: Callable[[], None] = lambda: None) -> None:
+        self._on_change = on_change
         node.create_subscription(DiagnosticStatus, HEALTH, self._hear, STATIC)
 
     def standing(self) -> list[str]:
@@ -48,3 +51,4 @@ class Problems(dict[str, str]):
 
     def _hear(self, status: Any) -> None:
         self[status.name.rpartition("/")[2]] = status.message * (status.level != status.OK)
+        self._on_change()

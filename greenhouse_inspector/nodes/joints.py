@@ -10,15 +10,15 @@ from sensor_msgs.msg import JointState
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.nodes.actions import Check
-from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.polled import Polled
+from greenhouse_inspector.nodes.waiting import WaitingNode
 from greenhouse_inspector.robot.description import Description
 
 _STILL_WITHIN = 0.002  # metres or radians; more than an encoder's jitter
 
 
 class Joints:
-    def __init__(self, node: BaseNode, description: Description, queued: int = 4) -> None:
+    def __init__(self, node: WaitingNode, description: Description, queued: int = 4) -> None:
         """`queued` messages are kept between two questions."""
         self._node = node
         self.names = names = [joint.name for joint in description.arm_joints]

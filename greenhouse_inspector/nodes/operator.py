@@ -1,48 +1,34 @@
-"""The command line's side of a running graph."""
+"""Patrols and poses, from outside a running graph."""
 
 import math
-import os
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import fields
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
-import rclpy
 from geometry_msgs.msg import PoseStamped
 from greenhouse_interfaces.action import Patrol
 from greenhouse_interfaces.msg import PatrolStatus, StopOutcome
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
 from greenhouse_inspector.core.plugins import installed
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.nodes.actions import Check, Client, Rejected, Restarted
-from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.emergency import STATE, STOP, EmergencyStop
+from greenhouse_inspector.nodes.calling import Caller, connected, status_of
 from greenhouse_inspector.nodes.graph import SIM_CLOCK
-from greenhouse_inspector.nodes.health import HEALTH, Problems
 from greenhouse_inspector.nodes.messages import matrix_of
 from greenhouse_inspector.nodes.qos import KEPT, LATEST, SENSOR
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.faults import NoAnswer
 from greenhouse_inspector.robot.journal import Outcome
 from greenhouse_inspector.robot.orders import Orders
-from greenhouse_inspector.robot.patrol import AT_REST, RUNNING, Status
+from greenhouse_inspector.robot.status import AT_REST, RUNNING, Status
 
 _START_SECONDS = 120
 _GONE = "the patrol node stopped answering"
-_DISCOVERY_SECONDS = 0.3  # for the other nodes to be heard of too
-
-
-Made = TypeVar("Made")
 
 
 class Ending(NamedTuple):
@@ -51,11 +37,7 @@ class Ending(NamedTuple):
     unseen: list[str]
 
 
-class Operator(BaseNode):
-    def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(name, **options)
-        self._made: dict[str, object] = {}
-
+class Operator(Caller):
     def wait_for_nodes(self, names: Iterable[str], check: Check) -> None:
         """A node's own topics and actions come last in its set-up, so they mark it ready."""
         signs = {
@@ -138,46 +120,6 @@ class Operator(BaseNode):
         outcomes = {one.stop: _outcome_of(one) for one in stops if one.patrol == status.patrol}
         return Ending(status.reason, list(outcomes.values()), [])
 
-    def _once(self, name: str, make: Callable[[], Made]) -> Made:
-        """A console asks again and again, and must not grow with each."""
-        made = self._made
-        return cast(
-            Made,
-            self.on_executor(lambda: made[name] if name in made else made.setdefault(name, make())),
-        )
-
-    def request(self, kind: Any, name: str, request: Any) -> Any:
-        client = self._once(name, lambda: self.create_client(kind, name))
-        silent = f"the service {self.resolve_service_name(name)} did not answer"
-        self.wait(client.service_is_ready, silent)
-        answer = self.on_executor(lambda: client.call_async(request))
-        self.wait(answer.done, silent)
-        return answer.result()
-
-    def command(self, name: str) -> None:
-        if not (response := self.request(Trigger, name, Trigger.Request())).success:
-            raise InputError(response.message)
-
-    def status(self) -> Status:
-        return status_of(self.latest(PatrolStatus, "patrol/status"))
-
-    def health_report(self) -> tuple[Status, list[str]]:
-        """The patrol's status, and what keeps any node from its work."""
-        problems = self._once(HEALTH, lambda: Problems(self))
-        status = self.status()
-        time.sleep(_DISCOVERY_SECONDS)
-        return status, problems.standing()
-
-    def emergency_stop(self) -> None:
-        publisher = self._once(STOP, lambda: self.create_publisher(Bool, STOP, 1))
-        latched = self._once(STATE, lambda: EmergencyStop(self))
-
-        def press() -> bool:
-            publisher.publish(Bool(data=True))
-            return latched.latched
-
-        self.wait(press, f"nothing took up {self.resolve_topic_name(STOP)}")
-
     def base_pose(self) -> FloorPose:
         return self._once("tf", lambda: Transforms(self)).newest_base_pose(self.check_open)
 
@@ -189,69 +131,13 @@ class Operator(BaseNode):
             raise InputError(f"the pose is in '{click.header.frame_id}'; set RViz's frame to map")
         return FloorPose.of(matrix_of(click.pose))
 
-    def latest(self, kind: Any, topic: str, qos: Any = LATEST, timeout: float | None = None) -> Any:
-        silent = f"nothing came on {self.resolve_topic_name(topic)}"
-        with self.hearing(kind, topic, qos) as heard:
-            return self.wait(lambda: heard[-1] if heard else None, silent, timeout=timeout)
-
-    @contextmanager
-    def hearing(self, kind: Any, topic: str, qos: Any) -> Iterator[deque[Any]]:
-        heard: deque[Any] = deque()
-        made = self.on_executor(
-            lambda: self.create_subscription(kind, topic, lambda m: heard.append(m), qos)
-        )
-        try:
-            yield heard
-        finally:
-            self.on_executor(lambda: self.destroy_subscription(made))
-
     def sim_seconds(self) -> float:
         return seconds(self.latest(Clock, SIM_CLOCK, SENSOR, _START_SECONDS).clock)
-
-    def collect(self, kind: Any, topic: str, qos: Any, most: int | None = None) -> deque[Any]:
-        heard: deque[Any] = deque(maxlen=most)
-        self.on_executor(
-            lambda: self.create_subscription(
-                kind, topic, lambda message: heard.append(message), qos
-            )
-        )
-        return heard
 
 
 def _outcome_of(message: Any) -> Outcome:
     return Outcome(**{name: getattr(message, name) for name in Outcome.model_fields})
 
 
-def status_of(message: Any) -> Status:
-    return Status(*(getattr(message, field.name) for field in fields(Status)))
-
-
-@contextmanager
-def operator(namespace: str = "") -> Iterator[Operator]:
-    """A node that spins in the background while the caller blocks on it."""
-    context = rclpy.Context()
-    rclpy.init(
-        args=["--ros-args", "--disable-external-lib-logs"],
-        context=context,
-        signal_handler_options=SignalHandlerOptions.NO,
-    )
-    node = Operator(
-        f"operator_{os.getpid()}", namespace=f"/{namespace.strip('/')}", context=context
-    )
-    executor = SingleThreadedExecutor(context=context)
-    executor.add_node(node)
-
-    def spin() -> None:
-        while not node.closing:
-            executor.spin_once(timeout_sec=0.5)
-
-    spinner = threading.Thread(target=spin, daemon=True)
-    spinner.start()
-    try:
-        yield node
-    finally:
-        node.closing = True
-        executor.wake()
-        spinner.join()
-        node.destroy_node()
-        context.shutdown()
+def operator(namespace: str = "") -> AbstractContextManager[Operator]:
+    return connected(Operator, namespace)

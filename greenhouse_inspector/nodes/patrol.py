@@ -10,6 +10,7 @@ from geometry_msgs.msg import PoseArray
 from greenhouse_interfaces.action import Patrol as PatrolAction
 from greenhouse_interfaces.msg import PatrolStatus, StopOutcome
 from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from greenhouse_inspector.core.errors import InputError, blaming
@@ -20,6 +21,7 @@ from greenhouse_inspector.nodes.actions import Check, Server
 from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.clients import RobotClients
 from greenhouse_inspector.nodes.emergency import LATCHED, EmergencyStop
+from greenhouse_inspector.nodes.health import PROBLEMS, Problems
 from greenhouse_inspector.nodes.messages import header_of, pose_of
 from greenhouse_inspector.nodes.qos import KEPT, LATEST, SENSOR
 from greenhouse_inspector.nodes.running import run_node
@@ -28,7 +30,8 @@ from greenhouse_inspector.robot.bookmark import Bookmark, remove
 from greenhouse_inspector.robot.control import Control
 from greenhouse_inspector.robot.journal import Journal, Outcome
 from greenhouse_inspector.robot.orders import Orders, plan, starting_at
-from greenhouse_inspector.robot.patrol import RUNNING, Patrol, Status
+from greenhouse_inspector.robot.patrol import Patrol
+from greenhouse_inspector.robot.status import RUNNING, Status
 
 _RESTARTED = "the robot restarted; resume when it is safe"
 _LISTEN_SECONDS = 1.0  # to hear of an emergency stop or a low battery, before going on
@@ -46,6 +49,8 @@ class PatrolNode(BaseNode):
         self._robot = RobotClients(self, lambda: self._control.check())
         self._route = self.create_publisher(PoseArray, "route", LATEST)
         self._status = self.create_publisher(PatrolStatus, "patrol/status", LATEST)
+        self._summary = self.create_publisher(String, PROBLEMS, LATEST)
+        self._problems = Problems(self, self._sum_up_problems)
         self._stops = self.create_publisher(StopOutcome, "stops", KEPT)
         self._emergency = EmergencyStop(self, self._hear_emergency)
         self.create_subscription(BatteryState, "battery_state", self._hear_battery, SENSOR)
@@ -78,6 +83,9 @@ class PatrolNode(BaseNode):
         finally:
             self._taken_up = None
             self._end()
+
+    def _sum_up_problems(self) -> None:
+        self._summary.publish(String(data="\n".join(self._problems.standing())))
 
     def _hear_emergency(self) -> None:
         if self._emergency.latched:

@@ -12,15 +12,17 @@ from greenhouse_interfaces.msg import PatrolStatus
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.pose import FloorPose
+from greenhouse_inspector.nodes.calling import status_of
 from greenhouse_inspector.nodes.emergency import CLEAR, LATCHED, EmergencyStop
 from greenhouse_inspector.nodes.health import Problems
-from greenhouse_inspector.nodes.operator import Operator, status_of
+from greenhouse_inspector.nodes.operator import Operator
 from greenhouse_inspector.nodes.qos import LATEST
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.description import BASE_FRAME
 from greenhouse_inspector.robot.faults import NoAnswer
 from greenhouse_inspector.robot.orders import Orders
-from greenhouse_inspector.robot.patrol import Status, Whereabouts
+from greenhouse_inspector.robot.patrol import Whereabouts
+from greenhouse_inspector.robot.status import Status
 
 _STANDING_STILL = 3.0
 _OFFLINE = Status("", "offline", "", "start its nodes with 'greenhouse up'", 0, 0, 0, 0)

@@ -16,7 +16,7 @@ from greenhouse_inspector.nodes.qos import KEPT
 
 _ANALYSIS_SECONDS = 60
 _IN_FLIGHT = 16
-_DISCOVERY_SECONDS = 0.5  # for the other crops' nodes to be heard of too
+_DISCOVERY_SECONDS = 1.0  # for the other crops' nodes to be heard of too
 
 
 def replay(

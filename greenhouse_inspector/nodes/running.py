@@ -51,7 +51,7 @@ def _spin(node: BaseNode, signalled: list[int]) -> None:
             worked.set_result(None)
         except Exception as error:
             worked.set_exception(error)
-        executor.wake()
+        executor.create_task(lambda: None)  # so that it stops waiting
 
     Thread(target=work, daemon=True).start()
     node.get_logger().info("ready")

@@ -7,9 +7,9 @@ from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.pose import FloorPose
 from greenhouse_inspector.core.transform_tree import TransformTree
 from greenhouse_inspector.nodes.actions import Check
-from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.polled import Polled
 from greenhouse_inspector.nodes.qos import STATIC
+from greenhouse_inspector.nodes.waiting import WaitingNode
 from greenhouse_inspector.robot.description import BASE_FRAME
 from greenhouse_inspector.robot.faults import NoAnswer
 
@@ -19,7 +19,7 @@ _MOST_AHEAD = 5.0  # seconds; a localiser dates its transform a little into the 
 
 
 class Transforms:
-    def __init__(self, node: BaseNode) -> None:
+    def __init__(self, node: WaitingNode) -> None:
         self._node, self._tree = node, TransformTree()
         self._topic = Polled(
             node.create_subscription(TFMessage, "tf", lambda m: self._tree.add(m, False), _QUEUED)

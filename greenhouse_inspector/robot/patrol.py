@@ -19,10 +19,9 @@ from greenhouse_inspector.robot.journal import Journal, Outcome
 from greenhouse_inspector.robot.orders import Orders
 from greenhouse_inspector.robot.route import Stop, View, home_of
 from greenhouse_inspector.robot.settings import PatrolSettings
+from greenhouse_inspector.robot.status import Status
 
 Result = TypeVar("Result")
-RUNNING = "a patrol is already running; cancel it first"
-AT_REST = ("idle", "finished", "failed", "cancelled")
 _RETRY_SECONDS = 1.0
 
 
@@ -44,18 +43,6 @@ class Arm(Protocol):
 class Camera(Protocol):
     def capture(self, patrol: str, slot: str, flags: Sequence[str]) -> str:
         """Return the id of a capture that is on disk. `slot` is the one aimed at, if any."""
-
-
-@dataclass(frozen=True)
-class Status:
-    patrol: str
-    state: str
-    stop: str
-    reason: str
-    stops: int
-    stops_done: int
-    stops_failed: int
-    seconds_left: float  # 0 until a stop has shown how long one takes
 
 
 @dataclass(frozen=True)

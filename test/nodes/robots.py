@@ -68,7 +68,7 @@ class Robot:
             self.graph.processes[name].wait()
 
     def problems(self):
-        return " ".join(self.client.health_report()[1])
+        return " ".join(self.client.problems())
 
     def whole_store(self, crops=("lettuce",)):
         """Once it has every capture and stop, each of them once."""

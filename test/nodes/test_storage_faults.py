@@ -87,7 +87,7 @@ def test_a_read_only_folder_is_named_by_the_patrol_and_by_the_commands(tmp_path)
 
 def test_a_locked_database_is_reported_and_filled_later_even_if_every_node_dies(tmp_path):
     with robot_in(tmp_path) as robot:
-        robot.until(lambda: robot.client.count_publishers("/health") == 10, "no recorder")
+        robot.until(lambda: robot.client.count_publishers("/health") == 9, "no recorder")
         robot.whole_store()
         with closing(sqlite3.connect(robot.workspace.database, timeout=30)) as other:
             other.execute("BEGIN IMMEDIATE")
