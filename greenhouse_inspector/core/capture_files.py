@@ -1,6 +1,5 @@
 """A capture as a folder."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,9 +12,9 @@ from greenhouse_inspector.core.capture import Capture, CaptureInfo, with_id
 from greenhouse_inspector.core.depth import to_metres, to_millimetres
 from greenhouse_inspector.core.durable import whole_folder
 from greenhouse_inspector.core.errors import InputError, blaming
-from greenhouse_inspector.core.limits import check_pixels, check_size
+from greenhouse_inspector.core.limits import check_pixels
 from greenhouse_inspector.core.pictures import read_picture, write_picture
-from greenhouse_inspector.core.settings import validate
+from greenhouse_inspector.core.settings import read_json, validate
 
 _COLOR = ("color.png", "color.jpg", "color.jpeg")
 _DEPTH = ("depth.png", "depth.tiff", "depth.tif", "depth.npy")
@@ -91,5 +90,5 @@ def _read_depth(path: Path) -> Array:
 
 
 def read_info(path: Path) -> CaptureInfo:
-    with blaming(path, ValueError):
-        return validate(CaptureInfo, json.loads(check_size(path).read_bytes()))
+    with blaming(path):
+        return validate(CaptureInfo, read_json(path))

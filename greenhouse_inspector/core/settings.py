@@ -1,6 +1,7 @@
-"""Typed settings that refuse what they do not understand, and their YAML files."""
+"""Typed settings that refuse what they do not understand, and their files."""
 
 import difflib
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,9 +12,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from greenhouse_inspector.core.durable import whole_file
 from greenhouse_inspector.core.errors import InputError, blaming
-from greenhouse_inspector.core.limits import check_size
+from greenhouse_inspector.core.limits import MAX_TEXT_MEGABYTES, check_size
 
 Model = TypeVar("Model", bound=BaseModel)
+_UNSEEN = {"\t": "; indent with spaces, not tabs", "\xa0": "; replace the non-breaking space"}
 
 
 class Settings(BaseModel):
@@ -85,8 +87,10 @@ def parse_yaml(content: bytes | str) -> Any:
         return yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabs = "; indent with spaces, not tabs" * ("cannot start any token" in str(error.problem))
-        raise InputError(f"line {line}: {error.problem}{tabs}") from error
+        typed = content if isinstance(content, str) else content.decode(errors="replace")
+        near = "".join(typed.splitlines()[max(line - 2, 0) : line])
+        hints = "".join(hint for mark, hint in _UNSEEN.items() if mark in near)
+        raise InputError(f"line {line}: {error.problem}{hints}") from error
     except yaml.YAMLError as error:
         raise InputError("not UTF-8 text; save it as UTF-8") from error
 
@@ -94,6 +98,14 @@ def parse_yaml(content: bytes | str) -> Any:
 def read_yaml(model: type[Model], path: Path) -> Model:
     with blaming(path, ValueError):
         return validate(model, parse_yaml(check_size(path).read_bytes()) or {})
+
+
+def read_json(path: Path, megabytes: int = MAX_TEXT_MEGABYTES) -> Any:
+    with blaming(path):
+        try:
+            return json.loads(check_size(path, megabytes).read_bytes())
+        except ValueError as error:
+            raise InputError(f"not valid JSON ({error})") from error
 
 
 def write_yaml(settings: BaseModel, path: Path, mode: int = 0o666) -> None:

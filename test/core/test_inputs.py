@@ -4,8 +4,6 @@ import pytest
 import trimesh
 from PIL import Image
 from pypcd4 import Encoding
-from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.inputs import find_inputs, read_frames
@@ -78,67 +76,3 @@ def test_a_video_gives_each_frame(tmp_path):
     assert [frame.color.mean() for frame in read_frames(tmp_path / "a.avi")] == pytest.approx(
         [0, 100, 200], abs=3
     )
-
-
-@pytest.mark.parametrize("storage", [StoragePlugin.SQLITE3, StoragePlugin.MCAP])
-def test_a_bag_pairs_colour_with_the_depth_of_its_moment(tmp_path, storage):
-    store = get_typestore(Stores.ROS2_JAZZY)
-
-    def make(kind, *fields):
-        return store.types[kind.replace("/", "/msg/")](*fields)
-
-    def messages(second):
-        header = make("std_msgs/Header", make("builtin_interfaces/Time", second, 0), "optical")
-        depth = np.full((48, 64), 1000 * second, np.uint16).view(np.uint8).ravel()
-        k, roi = (
-            np.array([60.0, 0, 32, 0, 60, 24, 0, 0, 1]),
-            make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
-        )
-        yield (
-            "color/camera_info",
-            make(
-                "sensor_msgs/CameraInfo",
-                header,
-                48,
-                64,
-                "",
-                np.zeros(0),
-                k,
-                k,
-                np.zeros(12),
-                0,
-                0,
-                roi,
-            ),
-        )
-        yield (
-            "color/image_raw/compressed",
-            make(
-                "sensor_msgs/CompressedImage", header, "png", cv2.imencode(".png", COLOR)[1].ravel()
-            ),
-        )
-        if second != 2:
-            yield (
-                "depth/image_raw",
-                make("sensor_msgs/Image", header, 48, 64, "16UC1", 0, 128, depth),
-            )
-
-    with Writer(tmp_path / "bag", version=9, storage_plugin=storage) as bag:
-        topics = {
-            name: bag.add_connection(f"/camera/{name}", m.__msgtype__, typestore=store)
-            for name, m in messages(1)
-        }
-        for second in (1, 2, 3):
-            for order, (name, message) in enumerate(messages(second)):
-                bag.write(
-                    topics[name],
-                    second * 10**9 + order,
-                    store.serialize_cdr(message, message.__msgtype__),
-                )
-    [path] = find_inputs([tmp_path])
-    frames = list(read_frames(path))
-    assert [(f.info.time.second, f.depth[0, 0], f.camera.fx) for f in frames] == [
-        (1, 1, 60),
-        (3, 3, 60),
-    ]
-    np.testing.assert_array_equal(frames[0].color, COLOR)

@@ -13,7 +13,7 @@ from greenhouse_inspector.records.store import Store
 
 
 @pytest.mark.parametrize(
-    "dump", Path(__file__).with_name("released").glob("*.sql"), ids=lambda path: path.stem
+    "dump", sorted(Path(__file__).with_name("released").glob("*.sql")), ids=lambda path: path.stem
 )
 def test_a_released_store_opens_whole_and_takes_more(dump, tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "results.sqlite")) as database:

@@ -107,7 +107,7 @@ def test_boxes_among_polygons_are_both_read(tmp_path):
         ("mask", "masks/train/a.png", SQUARE[:50], "it is 200x50, and its picture 200x100"),
         ("mask", "masks/train/a.png", np.dstack([SQUARE, SQUARE * 0, SQUARE]), "a colour mask"),
         ("labelme", "images/val/a.json", LABELME | {"imageWidth": 400}, "drawn on 400x100"),
-        ("labelme", "images/val/a.json", "{", "a.json: Expecting"),
+        ("labelme", "images/val/a.json", "{", "a.json: not valid JSON"),
         (
             "coco",
             "annotations/instances_val.json",

@@ -1,6 +1,5 @@
 """YOLO text, PNG masks, LabelMe and COCO."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from pycocotools import mask as coco_mask
+from pydantic import BaseModel, Field
 
 from greenhouse_inspector.core.errors import InputError, blaming
-from greenhouse_inspector.core.limits import MAX_JSON_MEGABYTES, check_size
+from greenhouse_inspector.core.limits import check_size
+from greenhouse_inspector.core.settings import validate
 from greenhouse_inspector.training.sets.labelled import (
     Labelled,
     Shape,
@@ -23,6 +24,19 @@ from greenhouse_inspector.training.sets.labelled import (
 Names = Mapping[int, str]
 _MALFORMED = (ValueError, KeyError, TypeError, IndexError)
 _NAME_THEM = "name the classes in data.yaml or classes.txt"
+
+
+class _Category(BaseModel):
+    id: int | str
+    name: str = Field(min_length=1, coerce_numbers_to_str=True)
+
+
+class _Categories(BaseModel):
+    categories: list[_Category]
+
+
+class _Boxed(BaseModel):
+    bbox: tuple[float, float, float, float]
 
 
 def read_yolo(picture: Path, labels: Path, names: Names) -> Labelled:
@@ -79,11 +93,6 @@ def read_png(picture: Path, mask: Path, names: Names) -> Labelled:
     return Labelled(picture, mask=mask, mask_names={v: names[n] for v, n in numbers.items()})
 
 
-def read_json(path: Path) -> Any:
-    with blaming(path, ValueError):
-        return json.loads(check_size(path, MAX_JSON_MEGABYTES).read_bytes())
-
-
 def read_labelme(picture: Path, path: Path, document: dict[str, Any]) -> Labelled:
     size, shapes = _checked_size(picture, path, document, "imageWidth", "imageHeight"), []
     for number, drawn in enumerate(document["shapes"], 1):
@@ -107,7 +116,8 @@ def read_labelme(picture: Path, path: Path, document: dict[str, Any]) -> Labelle
 def read_coco(path: Path, document: dict[str, Any], pictures: Mapping[Any, Path]) -> list[Labelled]:
     """`pictures` holds the file for each image id."""
     with blaming(path, *_MALFORMED):
-        names = {one["id"]: class_name(one["name"]) for one in document["categories"]}
+        listed = validate(_Categories, document).categories
+        names = {one.id: class_name(one.name) for one in listed}
         sizes = {
             one["id"]: _checked_size(pictures[one["id"]], path, one, "width", "height")
             for one in document["images"]
@@ -130,7 +140,7 @@ def _coco_shape(marked: dict[str, Any], label: str, size: tuple[int, int]) -> Sh
         return Shape.traced(label, coco_mask.decode(outline), crowd)
     if outline:
         return Shape.outlined(label, [in_shares(np.array(r, float), size) for r in outline], crowd)
-    x, y, width, height = marked["bbox"]
+    x, y, width, height = validate(_Boxed, marked).bbox
     corners = in_shares(np.array([x, y, x + width, y + height], float), size)
     return Shape(label, corners.ravel(), crowd=crowd)
 
@@ -138,7 +148,7 @@ def _coco_shape(marked: dict[str, Any], label: str, size: tuple[int, int]) -> Sh
 def _checked_size(picture: Path, path: Path, stated: dict[str, Any], *keys: str) -> tuple[int, int]:
     size = picture_size(picture)
     drawn_on = tuple(stated.get(key) or actual for key, actual in zip(keys, size, strict=True))
-    if drawn_on != size:
+    if tuple(map(str, drawn_on)) != tuple(map(str, size)) and drawn_on != size:
         raise InputError(
             f"{path}: drawn on {drawn_on[0]}x{drawn_on[1]}, "
             f"but {picture.name} is {size[0]}x{size[1]}"

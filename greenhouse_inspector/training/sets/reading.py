@@ -8,9 +8,10 @@ from pathlib import Path, PureWindowsPath
 from pydantic import BaseModel
 
 from greenhouse_inspector.core.errors import InputError, blaming
+from greenhouse_inspector.core.limits import MAX_JSON_MEGABYTES
 from greenhouse_inspector.core.pictures import pictures_in
 from greenhouse_inspector.core.recipe import Recipe
-from greenhouse_inspector.core.settings import read_yaml
+from greenhouse_inspector.core.settings import read_json, read_yaml
 from greenhouse_inspector.core.sheets import read_sheet, text
 from greenhouse_inspector.training.sets import formats
 from greenhouse_inspector.training.sets.labelled import Labelled, class_name
@@ -135,7 +136,7 @@ def _labelled(
     visible = [path for path in sorted(folder.rglob("[!.]*")) if path.name not in _CLASS_LISTS]
     sources: dict[Path, Path] = {}
     for path in [*(path for path in visible if path.suffix in (".txt", ".json")), *masks]:
-        document = formats.read_json(path) if path.suffix == ".json" else None
+        document = read_json(path, MAX_JSON_MEGABYTES) if path.suffix == ".json" else None
         if isinstance(document, dict) and {"images", "annotations"} <= set(document):
             with blaming(path, KeyError, TypeError):
                 named = {one["id"]: PureWindowsPath(one["file_name"]) for one in document["images"]}
