@@ -154,7 +154,8 @@ def _recording(store: Store, found: list[list[Observation]]) -> float:
     from greenhouse_interfaces.msg import PhenotypeArray
     from rclpy.serialization import deserialize_message, serialize_message
 
-    from greenhouse_inspector.nodes.messages import header_of, observations_of, phenotype_of
+    from greenhouse_inspector.nodes.findings import observations_of, phenotype_of
+    from greenhouse_inspector.nodes.messages import header_of
     from greenhouse_inspector.nodes.recorder import WRITE_SECONDS
 
     wire = []

@@ -27,7 +27,7 @@ def whole_folder(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
+def whole_file(path: Path, mode: int = 0o666, sync: bool = True) -> Iterator[Path]:
     """Yield a hidden file to write, which then takes the place of `path` and its permissions."""
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}")
@@ -40,7 +40,8 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, partial)
             yield partial
-            _sync(partial)
+            if sync:
+                _sync(partial)
             partial.replace(target)
         finally:
             with suppress(OSError):

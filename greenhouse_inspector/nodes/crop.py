@@ -19,7 +19,7 @@ from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.nodes.analysis import AnalysisNode
 from greenhouse_inspector.nodes.debugging import DebugViews
 from greenhouse_inspector.nodes.feeds import COLOR, DEPTH, RGBD, Feeds
-from greenhouse_inspector.nodes.messages import detections_of, envelope_of, frames_of, phenotype_of
+from greenhouse_inspector.nodes.findings import detections_of, envelope_of, frames_of, phenotype_of
 from greenhouse_inspector.nodes.qos import KEPT, LATEST
 from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms

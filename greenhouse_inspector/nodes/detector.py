@@ -13,7 +13,7 @@ from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.feeds import COLOR, RGBD, Feeds
-from greenhouse_inspector.nodes.messages import detection_of
+from greenhouse_inspector.nodes.findings import detection_of
 from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 

@@ -7,7 +7,7 @@ from greenhouse_interfaces.msg import PhenotypeArray
 from greenhouse_inspector.core.workspace import Workspace
 from greenhouse_inspector.crops.lettuce.weight import WeightModel
 from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.messages import observations_of, phenotype_of
+from greenhouse_inspector.nodes.findings import observations_of, phenotype_of
 from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.nodes.running import run_node
 

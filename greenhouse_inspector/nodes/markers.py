@@ -8,7 +8,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.messages import observations_of, point_of
+from greenhouse_inspector.nodes.findings import observations_of
+from greenhouse_inspector.nodes.messages import point_of
 from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.vision.overlay import headline

@@ -74,6 +74,8 @@ class PatrolNode(BaseNode):
             return
         try:
             self._robot.halt()
+            for outcome in Journal(self._workspace.patrols, orders.resume).outcomes.values():
+                self._stops.publish(_message(outcome))
             self._control.rest(_LISTEN_SECONDS)
             self._laps(orders, PatrolAction.Result(), lambda _: None)
         except InputError as error:
@@ -159,9 +161,6 @@ class PatrolNode(BaseNode):
         folder = self._workspace.patrols
         if orders.resume:
             route = (journal := Journal(folder, orders.resume)).route
-            for outcome in journal.outcomes.values():
-                if outcome.outcome == "done":
-                    self._stops.publish(_message(outcome))
         else:
             route, result.unseen = plan(orders, self._site, self.settings)
             journal = Journal.begin(folder, starting_at(route, orders.from_stop))

@@ -7,7 +7,7 @@ from greenhouse_interfaces.msg import PhenotypeArray
 from greenhouse_inspector.crops.lettuce.crop import Measurer
 from greenhouse_inspector.nodes.analysis import AnalysisNode
 from greenhouse_inspector.nodes.debugging import DebugViews
-from greenhouse_inspector.nodes.messages import envelope_of, frames_of, phenotype_of
+from greenhouse_inspector.nodes.findings import envelope_of, frames_of, phenotype_of
 from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.nodes.running import run_node
 

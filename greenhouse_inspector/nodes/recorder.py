@@ -13,7 +13,7 @@ from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.site import read_site
 from greenhouse_inspector.core.workspace import SHARED_DATABASE, Workspace
 from greenhouse_inspector.nodes.base import BaseNode
-from greenhouse_inspector.nodes.messages import observations_of
+from greenhouse_inspector.nodes.findings import observations_of
 from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.nodes.running import run_node
 from greenhouse_inspector.records.answers import Answer

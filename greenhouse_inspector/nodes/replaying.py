@@ -10,7 +10,7 @@ from greenhouse_interfaces.msg import CaptureFile, PhenotypeArray
 
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.observation import Observation
-from greenhouse_inspector.nodes.messages import observations_of
+from greenhouse_inspector.nodes.findings import observations_of
 from greenhouse_inspector.nodes.operator import Operator
 from greenhouse_inspector.nodes.qos import KEPT
 

@@ -40,7 +40,7 @@ class Bookmark(BaseModel):
     def write(self, path: Path) -> None:
         """If it cannot be, an older one must not set the robot going."""
         try:
-            with whole_file(path) as file:
+            with whole_file(path, sync=False) as file:  # a slow disk must not hold up a pause
                 file.write_text(self.model_dump_json(), "utf-8")
         except InputError:
             remove(path)

@@ -19,8 +19,8 @@ from vision_msgs.msg import Detection2DArray
 from greenhouse_inspector.core.capture_files import read_capture, write_capture
 from greenhouse_inspector.core.errors import InputError
 from greenhouse_inspector.core.images import seconds
+from greenhouse_inspector.nodes.findings import observations_of
 from greenhouse_inspector.nodes.graph import INSPECTION, ROBOTS
-from greenhouse_inspector.nodes.messages import observations_of
 from greenhouse_inspector.nodes.qos import KEPT
 from greenhouse_inspector.records.store import Store
 from greenhouse_inspector.robot.orders import Orders

@@ -193,7 +193,7 @@ def test_a_robot_in_its_namespace_shares_its_results_once_the_database_is_back(
 ):
     from greenhouse_interfaces.msg import PhenotypeArray
 
-    from greenhouse_inspector.nodes.messages import phenotype_of
+    from greenhouse_inspector.nodes.findings import phenotype_of
     from test.sightings import seen
 
     monkeypatch.setitem(os.environ, SHARED_DATABASE, url := postgres.new_url())

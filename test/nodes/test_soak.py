@@ -5,19 +5,23 @@ import shutil
 import pytest
 
 from benchmarks.processes import megabytes
-from greenhouse_inspector.robot.orders import Orders
-from greenhouse_inspector.robot.route import Route, Stop, View
+from greenhouse_inspector.core.settings import parse_yaml
+from greenhouse_inspector.core.site import Site
+from greenhouse_inspector.robot.orders import Orders, plan
+from greenhouse_inspector.robot.route import Route
+from greenhouse_inspector.robot.settings import RobotSettings
 from test.nodes.robots import robot_in
 
 pytestmark = pytest.mark.slow
 
-VIEW = View(lens=(2.0, 0.25, 1.85), heading_deg=90, tilt_deg=62)
+SITE = "benches: [{name: A, centre: [2, 0.85], length: 0.8, height: 1, rows: 4}]"
 
 
 def test_memory_stays_flat_and_under_two_gigabytes(tmp_path, pytestconfig):
     total, fifths = 2000 if pytestconfig.getoption("endurance") else 50, []
-    stop = Stop(name="a", at=(1.85, 0, 0), views=[VIEW] * (total // 5))
-    with robot_in(tmp_path, **{"arm.settle_seconds": 0.0}) as robot:
+    [first, *_] = plan(Orders(), Site(**parse_yaml(SITE)), RobotSettings()).route.stops
+    stop = first.model_copy(update={"views": first.views[:1] * (total // 5)})
+    with robot_in(tmp_path, site=SITE, **{"arm.settle_seconds": 0.0}) as robot:
         for _ in range(5):
             robot.client.patrol(
                 Orders(route=Route(stops=[stop])), lambda _: None, robot.graph.check
