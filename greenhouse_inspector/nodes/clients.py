@@ -1,6 +1,6 @@
 """The patrol's navigator, arm and camera, as ROS action clients."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from greenhouse_interfaces.action import Aim, Capture
@@ -37,8 +37,13 @@ class RobotClients:
         self._node, self._timeouts, self._check = node, node.settings.timeouts, check
         self._transforms = Transforms(node)
         self._localisation = Localisation(node, self._transforms)
+        self._doubt: tuple[FloorPose, Callable[[], None]] | None = None
         self._navigate = Client(node, NavigateToPose, "navigate_to_pose")
         self._aim, self._capture = Client(node, Aim, "aim"), Client(node, Capture, "capture")
+
+    def before_next_drive(self, home: FloorPose, pause: Callable[[], None]) -> None:
+        """`pause` is called if the localiser may have been restarted too."""
+        self._doubt = home, pause
 
     def halt(self) -> None:
         """Cancel whatever is under way, whoever asked for it."""
@@ -46,6 +51,12 @@ class RobotClients:
             client.cancel_all()
 
     def go_to(self, goal: FloorPose) -> int:
+        if self._doubt:
+            home, pause = self._doubt
+            if self._localisation.may_be_reset(home, self._check):
+                pause()
+            self._doubt = None
+            self._check()
         self._localisation.confirm(self._check)
         request, recoveries = NavigateToPose.Goal(), [0]
         request.pose.header.frame_id, request.pose.pose = MAP_FRAME, pose_of(goal.matrix())

@@ -1,12 +1,13 @@
 """Notices a robot that is not where it believes, as after a restart away from home."""
 
+import math
 from typing import Any
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import LaserScan
 
-from greenhouse_inspector.core.pose import apply
+from greenhouse_inspector.core.pose import FloorPose, apply
 from greenhouse_inspector.nodes.actions import Check
 from greenhouse_inspector.nodes.base import BaseNode
 from greenhouse_inspector.nodes.feeds import Feeds
@@ -16,6 +17,8 @@ from greenhouse_inspector.nodes.transforms import MAP_FRAME, Transforms
 from greenhouse_inspector.robot.faults import Stuck
 from greenhouse_inspector.robot.occupancy import Grid
 
+_AT_HOME = 0.5
+
 
 class Localisation:
     def __init__(self, node: BaseNode, transforms: Transforms) -> None:
@@ -23,6 +26,11 @@ class Localisation:
         self._scans = Feeds(node, {"scan": LaserScan})
         self._map: Grid | None = None
         node.create_subscription(OccupancyGrid, "map", self._hear_map, LATEST)
+
+    def may_be_reset(self, home: FloorPose, check: Check) -> bool:
+        """A localiser that has been restarted believes that it is at home, wherever it is."""
+        here = self._transforms.base_pose(check)
+        return bool(self._map) and math.dist(here[:2], home[:2]) < _AT_HOME
 
     def confirm(self, check: Check) -> None:
         """For a base that stands still. With no map, there is nothing to hold the scan to."""

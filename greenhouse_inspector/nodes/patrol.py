@@ -31,9 +31,10 @@ from greenhouse_inspector.robot.control import Control
 from greenhouse_inspector.robot.journal import Journal, Outcome
 from greenhouse_inspector.robot.orders import Orders, plan, starting_at
 from greenhouse_inspector.robot.patrol import Patrol
+from greenhouse_inspector.robot.route import home_of
 from greenhouse_inspector.robot.status import RUNNING, Status
 
-_RESTARTED = "the robot restarted; resume when it is safe"
+_RESTARTED = "the robot restarted; resume when it is safe and knows where it is"
 _LISTEN_SECONDS = 1.0  # to hear of an emergency stop or a low battery, before going on
 
 
@@ -74,6 +75,10 @@ class PatrolNode(BaseNode):
             return
         try:
             self._robot.halt()
+            if not (control := self._control).paused:
+                self._robot.before_next_drive(
+                    home_of(self._site), lambda: control.pause(_RESTARTED)
+                )
             for outcome in Journal(self._workspace.patrols, orders.resume).outcomes.values():
                 self._stops.publish(_message(outcome))
             self._control.rest(_LISTEN_SECONDS)

@@ -5,7 +5,9 @@ import time
 from itertools import cycle, islice
 
 import pytest
+from nav_msgs.msg import OccupancyGrid
 
+from greenhouse_inspector.nodes.qos import LATEST
 from greenhouse_inspector.records import answers
 from greenhouse_inspector.robot.journal import Journal
 from greenhouse_inspector.robot.orders import Orders
@@ -62,6 +64,23 @@ def test_the_command_follows_a_restarted_patrol_and_a_pause_outlasts_a_restart(t
         reason, outcomes, _ = robot.finish(ending)
         assert (reason, [one.outcome for one in outcomes]) == ("", ["done"] * 3)
         assert len(robot.captures()) == 3
+
+
+def test_a_robot_whose_localiser_restarted_with_it_does_not_set_off_by_itself(tmp_path):
+    with robot_in(tmp_path, **{"patrol.least_map_match": 0.0}) as robot:
+        served = OccupancyGrid(data=[0])
+        served.info.width = served.info.height = 1
+        client = robot.client
+        client.on_executor(
+            lambda: client.create_publisher(OccupancyGrid, "map", LATEST).publish(served)
+        )
+        ending = robot.start(Orders(mode="single", slots=["A-r1-c1", "A-r1-c4"]))
+        robot.until(lambda: robot.status.stops_done == 1, "no stop was done")
+        robot.kill("patrol", "simulator")
+        robot.until(lambda: "knows where it is" in robot.status.reason, "it did not wait")
+        assert client.base_pose()[:2] == pytest.approx((1, 0))
+        client.command("patrol/resume")
+        assert [one.outcome for one in robot.finish(ending).outcomes] == ["done"] * 2
 
 
 def test_after_a_long_outage_the_robot_waits_to_be_told(tmp_path):
