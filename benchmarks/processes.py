@@ -10,6 +10,6 @@ def cpu_seconds(pids: Iterable[int]) -> float:
 
 
 def megabytes(pid: int, kind: str = "VmRSS") -> float:
-    """Resident, with shared libraries counted in full."""
+    """By default all that is resident, with shared libraries counted in full."""
     status = Path(f"/proc/{pid}/status").read_text().partition(f"{kind}:")[2].split()
     return float(status[0]) / 1024 if status else 0.0

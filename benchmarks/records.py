@@ -1,6 +1,6 @@
 """The store and the console after 50 patrols of 400 plants, and of 20,000 (6 GB of disk).
 
-A page's peer is the questions that it puts to the store, as library calls.
+A page's peer is the questions that it puts to the store, as library calls, plus an empty page.
 """
 
 import gc
@@ -29,7 +29,9 @@ from greenhouse_inspector.crops.lettuce.crop import Lettuce
 from greenhouse_inspector.nodes.processes import require_ros
 from greenhouse_inspector.records import reading
 from greenhouse_inspector.records.export import export
+from greenhouse_inspector.records.forecast import cohorts
 from greenhouse_inspector.records.growth import LETTUCE
+from greenhouse_inspector.records.schema import plants
 from greenhouse_inspector.records.store import Store
 
 _PATROLS = 50
@@ -121,9 +123,7 @@ def measure(
         "/api/map?trait=height": lambda: here.map("height", now),
         "/summary": here.alerts,
         "/outlook": here.forecast,
-        f"/plant?id={slot}": lambda: reading.of_plant(
-            store, reading.plant_named(store, slot) or ""
-        ),
+        f"/plant?id={slot}": lambda: _about_a_plant(here, slot),
         "/alerts": here.alerts,
         "/patrols": lambda: reading.patrols(store),
         "/harvest": here.forecast,
@@ -141,12 +141,21 @@ def measure(
         return 1000 * statistics.median(times)
 
     with TestClient(make_app(here, Guard("127.0.0.1", None)), "http://localhost") as client:
+        empty = after_a_write(lambda: client.get("/login"))
         for path, questions in pages.items():
             ours = after_a_write(lambda: client.get(path).raise_for_status())  # noqa: B023
-            yield row(path, ours, "ms", after_a_write(questions))
+            yield row(path, ours, "ms", empty + after_a_write(questions))
     for name, long in (("wide.csv", False), ("long.csv", True), ("wide.parquet", False)):
         took = seconds(lambda: export(store, workspace.root / name, last[0][0].patrol, long))  # noqa: B023
         yield row(f"export of one patrol, {name}", took, "s")
+
+
+def _about_a_plant(here: Greenhouse, slot: str) -> None:
+    store = here.store
+    reading.of_plant(store, reading.plant_named(store, slot) or "")
+    [plant] = store.rows(plants.select().where(plants.c.slot == slot))
+    reading.Standing(store, plants.c.cohort == plant["cohort"])
+    cohorts(store, here.benches(), plant["cohort"])
 
 
 def _recording(store: Store, found: list[list[Observation]]) -> float:

@@ -21,6 +21,7 @@ from greenhouse_inspector.records.forecast import Forecast
 from greenhouse_inspector.records.pictures import plant_cloud
 
 router = APIRouter()
+_NO_INTERVAL = {"low": None, "high": None}
 
 
 class Measurement(BaseModel):
@@ -97,7 +98,11 @@ def measurements(
 ) -> Any:
     """Those that are new or changed. Pass each answer's `since` to the next call."""
     found, reached = reading.changed_since(here.store, since, limit)
-    return {"measurements": found, "since": reached}
+    for one in found:  # checking each against `Page` would take twice as long as reading it
+        one["traits"] = {name: _NO_INTERVAL | trait for name, trait in one["traits"].items()}
+    return Response(
+        to_json({"measurements": found, "since": reached}), media_type="application/json"
+    )
 
 
 @router.get("/plant", response_model=list[Measurement])

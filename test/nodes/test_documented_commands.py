@@ -109,6 +109,7 @@ def prepare(desk, page, request):
         }
     if page == "docs/weight.md":
         shutil.rmtree(desk / "my-model")
+        typed |= {"lettuce weighed/": "lettuce weighed/ --quick"}  # or it renders for minutes
     if page == "docs/robot.md":
         shutil.copy(resource("config/site.yaml"), desk / "site.yaml")
         write_map(site_grid(read_site()), desk / "map.yaml")

@@ -27,10 +27,11 @@ def test_memory_stays_flat_and_under_two_gigabytes(tmp_path, pytestconfig):
                 Orders(route=Route(stops=[stop])), lambda _: None, robot.graph.check
             )
             store = robot.whole_store()
-            fifths.append({name: megabytes(one.pid) for name, one in robot.graph.processes.items()})
+            pids = {name: one.pid for name, one in robot.graph.processes.items()}
+            assert sum(map(megabytes, pids.values())) < 2000
+            fifths.append({name: megabytes(pid, "RssAnon") for name, pid in pids.items()})
             print({name: round(size) for name, size in fifths[-1].items()}, flush=True)
             shutil.rmtree(robot.workspace.captures)
     assert len(store.captures()) == total
-    assert max(sum(sizes.values()) for sizes in fifths) < 2000
     # By then, `traits` and `phenotypes` hold all that they keep for late subscribers.
     assert all(fifths[-1][name] < 1.05 * fifths[2][name] + 10 for name in fifths[0])
