@@ -99,9 +99,12 @@ class Database:
 
 
 def fetch(connection: Connection, query: sqlalchemy.Executable, **given: object) -> list[Row]:
-    result = connection.execute(query, given)
-    names = list(result.keys())
-    return [dict(zip(names, row, strict=True)) for row in result.all()]
+    return list(as_rows(connection.execute(query, given)))
+
+
+def as_rows(result: sqlalchemy.Result[Any]) -> Iterator[Row]:
+    names = list(map(str, result.keys()))  # SQLAlchemy's own kind of name is slow to write as JSON
+    return (dict(zip(names, row, strict=True)) for row in result)
 
 
 def put(connection: Connection, table: sqlalchemy.Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -14,7 +14,7 @@ from greenhouse_inspector.core.site import Bench, split_slot
 from greenhouse_inspector.core.traits import WORD, Trait
 from greenhouse_inspector.crops.lettuce.traits import TRAITS
 from greenhouse_inspector.records.alerts import NEEDS, find_alerts
-from greenhouse_inspector.records.database import Row
+from greenhouse_inspector.records.database import Row, as_rows
 from greenhouse_inspector.records.schema import analyses, measurements, observations, plants, stops
 from greenhouse_inspector.records.store import Store, iso_time
 
@@ -75,8 +75,8 @@ def merged(store: Store, *wanted: ColumnElement[bool]) -> Iterator[Row]:
     """Measurements, each a plant's views on one patrol, oldest first."""
     query = select(_m.lineage.label("place"), *_PUBLIC).where(*wanted).order_by(_m.time, _m.index)
     with store.reading() as connection:
-        for row in connection.execute(query.execution_options(yield_per=2000)).mappings():
-            yield {**row, "time": iso_time(row["time"])}
+        for row in as_rows(connection.execute(query.execution_options(yield_per=2000))):
+            yield row | {"time": iso_time(row["time"])}
 
 
 def of_patrol(store: Store, patrol: str | None) -> Iterator[Row]:

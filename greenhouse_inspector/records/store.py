@@ -15,7 +15,7 @@ from greenhouse_inspector.core.observation import Observation
 from greenhouse_inspector.core.settings import unknown_name
 from greenhouse_inspector.core.site import Bench
 from greenhouse_inspector.records.answers import Answer, note
-from greenhouse_inspector.records.database import Connection, Database, Row, fetch, put
+from greenhouse_inspector.records.database import Connection, Database, Row, as_rows, fetch, put
 from greenhouse_inspector.records.events import Event
 from greenhouse_inspector.records.schema import analyses, benches, events, observations, stops
 from greenhouse_inspector.records.tracking import Key, Tracker
@@ -63,7 +63,7 @@ class Store(Database):
             rows = connection.execute(
                 query.order_by(_a.id, _o.index).execution_options(yield_per=500)
             )
-            for row in rows.mappings():
+            for row in as_rows(rows):
                 record = {name: value for name, value in row.items() if name not in _PRIVATE}
                 given = {"models": json.loads(row["models"]), "time": iso_time(row["time"])}
                 yield Observation.from_record(record | given)
