@@ -39,7 +39,7 @@ class Robot:
 
     def until(self, ready, what, timeout=60):
         return self.client.wait(
-            lambda: time.sleep(0.03) or ready(),
+            lambda: time.sleep(0.03) or ready() or None,
             lambda: f"{what} (the patrol is {self.status.state}: {self.status.reason})",
             lambda: list(self.graph.revive()),
             timeout,

@@ -28,7 +28,7 @@ def test_the_patrol_outlives_kills_at_random_moments(tmp_path, pytestconfig):
         robot.start(Orders(mode="single", laps=0))
         robot.until(robot.captures, "nothing was captured")
         for names in islice(cycle(victims), kills):
-            time.sleep(rng.uniform(0, 1.5))
+            time.sleep(rng.uniform(0, 4))  # which is longer than a stop takes
             robot.kill(*names)
             before, began = len(robot.captures()), time.monotonic()
             robot.until(
