@@ -201,7 +201,7 @@ def test_replay_gives_the_documented_subscriber_the_numbers_of_analyze(
                 timeout=60,
             )
         finally:
-            listener.terminate()
+            listener.kill()  # rclpy can hang on its way out
     assert heard() == wanted
 
 
