@@ -13,6 +13,7 @@ from greenhouse_inspector.robot.journal import Journal
 from greenhouse_inspector.robot.orders import Orders
 from greenhouse_inspector.robot.patrol import Patrol
 from greenhouse_inspector.robot.route import Route, Stop
+from greenhouse_inspector.robot.settings import PatrolSettings
 
 STOPS = [Stop(name=name, at=(x, 0, 0), slots=[name]) for x, name in enumerate("abc")]
 
@@ -105,8 +106,18 @@ def test_a_paused_stop_is_done_again_and_captured_once(journal):
     assert robot.captured == list("abc")
 
 
+def test_a_stop_is_tried_again_after_a_silence_and_only_for_the_views_that_it_lacks(tmp_path):
+    journal = Journal.begin(tmp_path, Route(stops=[Stop(name="a", at=(0, 0, 0), slots=["x", "y"])]))
+    robot = Robot(journal, {("aim", "y"): NoAnswer("no arm")})
+    assert robot.patrol.run().state == "finished"
+    assert "waiting" in robot.states
+    assert robot.captured == list(journal.outcomes["a"].captures) == ["x", "y"]
+
+
 def test_a_halted_patrol_resumes_from_its_journal_even_after_a_torn_line(journal, tmp_path):
-    Robot(journal, {("drive", "b"): NoAnswer("no navigator")}).patrol.run()
+    robot = Robot(journal, {("drive", "b"): NoAnswer("no navigator")})
+    robot.patrol.settings = PatrolSettings(patience=0)
+    robot.patrol.run()
     with (tmp_path / f"{journal.patrol}.jsonl").open("a") as file:
         file.write('\n{"patrol": "01')
     resumed = Journal(tmp_path, journal.patrol)
