@@ -5,9 +5,9 @@ bt_navigator:
 controller_server:
   progress_checker_plugins: [progress_checker]
   costmap_update_timeout: 1.0
-# Gazebo can take over the stock minute to start on a small machine.
-local_costmap: {initial_transform_timeout: 300.0}
-global_costmap: {initial_transform_timeout: 300.0}
+# A simulator's clock leaps from zero to today when it starts, which would use up any less.
+local_costmap: {initial_transform_timeout: 4000000000.0}
+global_costmap: {initial_transform_timeout: 4000000000.0}
 planner_server:
   costmap_update_timeout: 3.0
   GridBased: {plugin: "nav2_navfn_planner::NavfnPlanner"}

@@ -5,10 +5,9 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from greenhouse_inspector.core.errors import InputError, blaming
 from greenhouse_inspector.core.resources import resource
+from greenhouse_inspector.core.settings import parse_yaml
 from greenhouse_inspector.core.site import Site
 from greenhouse_inspector.robot.description import Description
 from greenhouse_inspector.robot.route import home_of
@@ -66,8 +65,8 @@ def nav2_parameters(
 
 
 def _read(path: Path) -> dict[str, Any]:
-    with blaming(path, yaml.YAMLError):
-        layer = yaml.safe_load(path.read_bytes())
+    with blaming(path):
+        layer = parse_yaml(path.read_bytes())
         if not isinstance(layer, dict) or "ros__parameters" in str(layer):
             raise InputError(
                 "give each node's parameters right under its name, as common.yaml does"
