@@ -1,5 +1,6 @@
 # For where MPPI does not run, as with some of Humble's arm64 packages.
 controller_server:
+  goal_checker: {xy_goal_tolerance: 0.04}  # it steers by cells, and stalls within one of the goal
   FollowPath:
     plugin: dwb_core::DWBLocalPlanner
     min_vel_x: -0.4
@@ -21,7 +22,7 @@ controller_server:
     linear_granularity: 0.1
     angular_granularity: 0.2
     transform_tolerance: 0.5
-    xy_goal_tolerance: 0.02
+    xy_goal_tolerance: 0.04
     trans_stopped_velocity: 0.04
     critics: [RotateToGoal, ObstacleFootprint, PathDist, GoalDist, Twirling]
     RotateToGoal: {scale: 32.0, lookahead_time: -1.0}

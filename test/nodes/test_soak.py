@@ -33,5 +33,8 @@ def test_memory_stays_flat_and_under_two_gigabytes(tmp_path, pytestconfig):
             print({name: round(size) for name, size in fifths[-1].items()}, flush=True)
             shutil.rmtree(robot.workspace.captures)
     assert len(store.captures()) == total
-    # By then, `traits` and `phenotypes` hold all that they keep for late subscribers.
-    assert all(fifths[-1][name] < 1.05 * fifths[2][name] + 10 for name in fifths[0])
+    # By then, `traits` and `phenotypes` hold all that they keep for late subscribers. The
+    # simulator's heap grows in steps of a whole rendering.
+    growth = {name: fifths[-1][name] - fifths[2][name] for name in fifths[0]}
+    assert growth.pop("simulator") < 200
+    assert max(growth.values()) < 30
