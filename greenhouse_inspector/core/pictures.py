@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from greenhouse_inspector.core.arrays import Array
 from greenhouse_inspector.core.errors import InputError, blaming
@@ -27,6 +27,9 @@ def decode_picture(content: bytes, flags: int) -> Array:
     try:
         with Image.open(BytesIO(content)) as header:
             check_pixels(header.width * header.height)
+            if header.format == "WEBP" and flags == cv2.IMREAD_COLOR:  # OpenCV 4 does not turn it
+                upright = ImageOps.exif_transpose(header).convert("RGB")
+                return np.ascontiguousarray(np.asarray(upright)[..., ::-1])
             header.verify()
         picture: Array | None = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     except Image.DecompressionBombError:
