@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import openpyxl
@@ -130,8 +130,11 @@ def serve(command, ready, log, **options):
 
 
 def stop(server):
-    os.killpg(server.pid, signal.SIGTERM) if server.poll() is None else None
-    server.wait(60)
+    """The example subscriber, being bare rclpy, can hang on its way out."""
+    for how in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(server.pid, how)
+            server.wait(20)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)])
